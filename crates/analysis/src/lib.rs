@@ -1,0 +1,1 @@
+//! Facts about LLVM IR: loops, probabilities, frequencies, the call graph, folding and target costs.

@@ -1,0 +1,1 @@
+//! The inliner pass.

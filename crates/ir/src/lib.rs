@@ -1,0 +1,1 @@
+//! LLVM IR as flat data, with its printer and verifier.

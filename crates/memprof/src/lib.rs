@@ -1,0 +1,1 @@
+//! The memprof-use and memprof-context-disambiguation passes.

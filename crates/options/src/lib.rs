@@ -1,0 +1,1 @@
+//! Declares each of optsim's flags once.

@@ -1,0 +1,1 @@
+//! Simulates LLVM's sample-profile, MemProf and inliner passes over .ll text.

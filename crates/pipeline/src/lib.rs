@@ -1,0 +1,1 @@
+//! The -passes= language, and running passes.

@@ -1,0 +1,1 @@
+//! Optimisation remarks as data, text and YAML.

@@ -1,0 +1,1 @@
+//! The add-discriminators and sample-profile passes.

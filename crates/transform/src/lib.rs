@@ -1,0 +1,1 @@
+//! The mechanics of cloning, inlining and promoting one call.

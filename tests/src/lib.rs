@@ -1,0 +1,1 @@
+//! Snapshot and command-line tests of optsim.

@@ -1,0 +1,1 @@
+//! Builds the corpus and scores optsim against opt.
