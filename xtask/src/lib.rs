@@ -1,1 +1,0 @@
-//! Builds the corpus and scores optsim against opt.
