@@ -1,0 +1,137 @@
+//! Where nodes are stored: a frozen base that forks share, and the nodes that one run has added.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Field, Location, MdId, MdValue, Node, NodeKind};
+use crate::Context;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Location(Location),
+    /// The fields are `start..end` of the list numbered `pool`.
+    Node {
+        kind: NodeKind,
+        distinct: bool,
+        pool: u32,
+        start: u32,
+        end: u32,
+    },
+}
+
+/// A run of parsed nodes. Each thread fills its own, and none is copied when they are joined.
+#[derive(Default)]
+pub struct MetadataSegment {
+    entries: Vec<Entry>,
+    fields: Vec<Field>,
+}
+
+impl MetadataSegment {
+    /// How many nodes it has.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Appends a location, and gives its index here.
+    pub fn push_location(&mut self, location: Location) -> usize {
+        self.entries.push(Entry::Location(location));
+        self.entries.len() - 1
+    }
+
+    /// Appends any other node, and gives its index here.
+    pub fn push_node(&mut self, node: Node) -> usize {
+        let start = self.fields.len() as u32;
+        self.fields.extend_from_slice(node.fields);
+        let end = self.fields.len() as u32;
+        self.entries.push(Entry::Node { kind: node.kind, distinct: node.distinct, pool: 0, start, end });
+        self.entries.len() - 1
+    }
+
+    /// Visits every reference to a node, so that the parser can turn numbers into ids.
+    pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut MdId)) {
+        for entry in &mut self.entries {
+            if let Entry::Location(location) = entry {
+                visit(&mut location.scope);
+                location.inlined_at.iter_mut().for_each(&mut visit);
+            }
+        }
+        for field in &mut self.fields {
+            if let MdValue::Node(id) = &mut field.value {
+                visit(id);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Metadata {
+    parsed: Arc<Vec<Entry>>,
+    parsed_fields: Arc<Vec<Vec<Field>>>,
+    added: boxcar::Vec<Entry>,
+    added_fields: boxcar::Vec<OnceLock<Box<[Field]>>>,
+}
+
+impl Metadata {
+    #[inline]
+    fn entry(&self, id: MdId) -> &Entry {
+        self.parsed.get(id.index()).unwrap_or_else(|| &self.added[id.index() - self.parsed.len()])
+    }
+
+    fn add(&self, entry: Entry) -> MdId {
+        MdId::at(self.parsed.len() + self.added.push(entry))
+    }
+}
+
+impl Context {
+    /// Takes the parsed nodes. Their ids count up through the segments in order, so none may have been added before.
+    pub fn set_parsed_metadata(&mut self, segments: Vec<MetadataSegment>) {
+        let mut entries = Vec::with_capacity(segments.iter().map(MetadataSegment::count).sum());
+        let mut pools = Vec::with_capacity(segments.len());
+        for segment in segments {
+            entries.extend(segment.entries.into_iter().map(|mut entry| {
+                if let Entry::Node { pool, .. } = &mut entry {
+                    *pool = pools.len() as u32;
+                }
+                entry
+            }));
+            pools.push(segment.fields);
+        }
+        self.metadata = Metadata { parsed: entries.into(), parsed_fields: pools.into(), ..Metadata::default() };
+    }
+
+    /// One more than the highest index of an [`MdId`], for sizing tables.
+    pub fn metadata_bound(&self) -> usize {
+        self.metadata.parsed.len() + self.metadata.added.count()
+    }
+
+    /// A node, unless it is a location.
+    #[inline]
+    pub fn node(&self, id: MdId) -> Option<Node<'_>> {
+        let Entry::Node { kind, distinct, pool, start, end } = *self.metadata.entry(id) else { return None };
+        let fields = if id.index() < self.metadata.parsed.len() {
+            &self.metadata.parsed_fields[pool as usize][start as usize..end as usize]
+        } else {
+            self.metadata.added_fields[pool as usize].get().map_or(&[][..], |fields| fields)
+        };
+        Some(Node { kind, distinct, fields })
+    }
+
+    /// A node, if it is a location.
+    #[inline]
+    pub fn as_location(&self, id: MdId) -> Option<&Location> {
+        if let Entry::Location(location) = self.metadata.entry(id) { Some(location) } else { None }
+    }
+
+    /// Makes a location.
+    #[inline]
+    pub fn add_location(&self, location: Location) -> MdId {
+        self.metadata.add(Entry::Location(location))
+    }
+
+    /// Makes any other node. `fields` is told the node's id, since loops and alias scopes refer to themselves.
+    pub fn add_node(&self, kind: NodeKind, distinct: bool, fields: impl FnOnce(MdId) -> Vec<Field>) -> MdId {
+        let pool = self.metadata.added_fields.push(OnceLock::new());
+        let id = self.metadata.add(Entry::Node { kind, distinct, pool: pool as u32, start: 0, end: 0 });
+        self.metadata.added_fields[pool].get_or_init(|| fields(id).into());
+        id
+    }
+}
