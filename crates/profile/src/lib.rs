@@ -7,6 +7,7 @@
 mod error;
 mod file_kind;
 mod guid;
+pub mod heap;
 mod summary;
 
 pub use error::{Position, ProfileError};
