@@ -8,6 +8,7 @@ mod error;
 mod file_kind;
 mod guid;
 pub mod heap;
+pub mod sample;
 mod summary;
 
 pub use error::{Position, ProfileError};

@@ -1,0 +1,170 @@
+//! Sample profiles: how often each line of each function was seen running.
+//!
+//! A profile is a forest. Each root holds the [`Samples`] of a function that had a symbol of its own in the profiled
+//! binary, and each child those of a callee that had been inlined there. A [`Place`] is an offset from the first
+//! line of the function, so that a profile survives edits above it.
+
+mod binary;
+mod cursor;
+mod merge;
+mod names;
+mod samples;
+mod sections;
+mod text;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, packed_option::PackedOption};
+
+use crate::{FileKind, Position, ProfileError, ProfileSummary};
+pub use names::{Name, Names, SuffixPolicy, Symbol};
+pub use samples::{CallTarget, Inlinee, Line, Place, Samples, SamplesId};
+
+/// How deep inlined callees may nest. Real profiles stay under 200, and the limit bounds every walk of a tree.
+pub const MAX_INLINE_DEPTH: usize = 1000;
+
+/// How many bytes the compressed sections of one profile may expand to.
+pub const MAX_DECOMPRESSED_SIZE: usize = 1 << 30;
+
+/// What a reader needs to know that is not in the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions<'a> {
+    /// The functions that will be looked up. A format with an index is read for these alone. `None` reads all.
+    pub needed: Option<&'a [Symbol<'a>]>,
+    /// Whether the discriminators are flow-sensitive, for the formats that do not say.
+    pub flow_sensitive: bool,
+    /// How many entries of the symbol list to use, if not all.
+    pub symbol_list_cutoff: Option<usize>,
+}
+
+/// A line-based sample profile.
+#[derive(Clone, Debug)]
+pub struct SampleProfile {
+    names: Names,
+    samples: PrimaryMap<SamplesId, Samples>,
+    roots: SecondaryMap<Name, PackedOption<SamplesId>>,
+    summary: ProfileSummary,
+    symbol_list: Option<Names>,
+    flow_sensitive: bool,
+}
+
+impl SampleProfile {
+    /// Reads a profile in the `text`, `binary` or `extbinary` format, whichever the content is.
+    pub fn read(bytes: &[u8], options: &ReadOptions<'_>) -> Result<Self, ProfileError> {
+        let mut profile = Self {
+            names: Names::default(),
+            samples: PrimaryMap::new(),
+            roots: SecondaryMap::new(),
+            summary: ProfileSummary::of_samples(Vec::new(), &[]),
+            symbol_list: None,
+            flow_sensitive: options.flow_sensitive,
+        };
+        match FileKind::of(bytes) {
+            // Text of no known kind may be a profile with a bad first line, which deserves a located error.
+            FileKind::TextSampleProfile | FileKind::OtherText => text::read(&mut profile, bytes)?,
+            FileKind::BinarySampleProfile => binary::read(&mut profile, bytes, options)?,
+            other => return Err(other.mistaken_for("a sample profile")),
+        }
+        Ok(profile)
+    }
+
+    /// Every function name that the profile mentions.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The distribution of the counts, as they were in the file.
+    pub fn summary(&self) -> &ProfileSummary {
+        &self.summary
+    }
+
+    /// Every symbol of the profiled binary, sampled or not, if the profile lists them.
+    pub fn symbol_list(&self) -> Option<&Names> {
+        self.symbol_list.as_ref()
+    }
+
+    /// Whether discriminators are flow-sensitive. Only their base bits, which are all that IR has, were kept.
+    pub fn is_flow_sensitive(&self) -> bool {
+        self.flow_sensitive
+    }
+
+    /// The samples of a function's own symbol.
+    pub fn root(&self, function: Name) -> Option<SamplesId> {
+        self.roots[function].expand()
+    }
+
+    /// The samples of every function that has some of its own.
+    pub fn roots(&self) -> impl Iterator<Item = SamplesId> {
+        self.roots.values().filter_map(|root| root.expand())
+    }
+
+    /// Every node of every tree.
+    pub fn all_samples(&self) -> impl Iterator<Item = (SamplesId, &Samples)> {
+        self.samples.iter()
+    }
+
+    /// How often the function was entered, judged by its first place: an inlined callee has no entry count.
+    pub fn estimated_entries(&self, id: SamplesId) -> u64 {
+        let samples = &self[id];
+        let first_call = samples.inlinees().first().map(|inlinee| inlinee.place);
+        let at_first_place = match (samples.lines().first(), first_call) {
+            (Some(line), call) if call.is_none_or(|call| line.place < call) => line.count,
+            (_, Some(call)) => self.inlined_entries(id, call),
+            (_, None) => 0,
+        };
+        at_first_place.max(u64::from(samples.total > 0))
+    }
+
+    /// How often the callees that were inlined at `place` were entered, all together.
+    pub fn inlined_entries(&self, id: SamplesId, place: Place) -> u64 {
+        let entries = self[id].inlinees_at(place).iter().map(|inlinee| self.estimated_entries(inlinee.samples));
+        entries.fold(0, u64::saturating_add)
+    }
+
+    fn root_or_new(&mut self, function: Name) -> SamplesId {
+        self.root(function).unwrap_or_else(|| {
+            let id = self.add_detached(function);
+            self.roots[function] = id.into();
+            id
+        })
+    }
+
+    /// A place as a file gives it, without the bits that only machine code has.
+    fn place(&self, line_offset: u32, discriminator: u32) -> Place {
+        let mask = if self.flow_sensitive { Place::FLOW_SENSITIVE_BASE_MASK } else { u32::MAX };
+        Place { line_offset, discriminator: discriminator & mask }
+    }
+}
+
+impl std::ops::Index<SamplesId> for SampleProfile {
+    type Output = Samples;
+
+    fn index(&self, id: SamplesId) -> &Samples {
+        &self.samples[id]
+    }
+}
+
+/// The kinds of sample profile that are recognised and refused, since reading them by line would be wrong.
+#[derive(Clone, Copy)]
+enum Unsupported {
+    ProbeBased,
+    ContextSensitive,
+}
+
+impl Unsupported {
+    fn at(self, position: Position) -> ProfileError {
+        let message = match self {
+            Self::ProbeBased => {
+                "this profile is based on pseudo-probes, and only line-based profiles are supported; \
+                 collect one from a build without `-fpseudo-probe-for-profiling`"
+            }
+            Self::ContextSensitive => {
+                "this profile is context-sensitive, and only profiles without calling contexts are supported; \
+                 make one with `llvm-profgen --ignore-stack-samples`"
+            }
+        };
+        ProfileError { position, message: message.into() }
+    }
+}
+
+fn too_deep(position: Position) -> ProfileError {
+    ProfileError { position, message: format!("inlined callees nest deeper than the limit of {MAX_INLINE_DEPTH}") }
+}
