@@ -1,1 +1,18 @@
 //! Facts about LLVM IR: loops, probabilities, frequencies, the call graph, folding and target costs.
+//!
+//! # Invariants
+//!
+//! - Nothing here changes a body. The only writes are those of `!prof` and the profile summary, which stand beside
+//!   their readers so that each format is spelled once.
+//! - An analysis is a plain value, true of the IR at the time that it was made. Nothing is cached behind the caller's
+//!   back, because when LLVM recomputes an analysis, and when it keeps a stale one, decides results.
+//! - Numbers equal LLVM's to the last bit. That takes its rounding and its order of visits as well as its formulas.
+
+mod control_flow;
+mod profile;
+mod reporter;
+
+pub use control_flow::{LoopId, Loops, PostDominators, post_order};
+pub use profile::{BranchWeights, EntryCount, ProfiledValue, ValueProfile, scale_counts, total_weight};
+pub use profile::{Hotness, HotnessOptions, read_summary, write_summary};
+pub use reporter::{RemarkExt, Reporter, function_location, source_location};
