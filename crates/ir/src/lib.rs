@@ -48,6 +48,7 @@ pub use global::{
 };
 pub use inst::{Access, Bundle, BundlesId, Call, CallSite, Flags, Inst, Op};
 pub use intrinsic::Intrinsic;
+pub use metadata::Discriminator;
 pub use metadata::{
     Attachment, AttachmentKind, Field, Key, KnownAttachment, Location, MdId, MdValue, MetadataSegment, Node, NodeKind,
     Subprogram,

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod debug_info;
+mod discriminator;
 mod schema;
 mod table;
 
@@ -9,6 +10,7 @@ use bstr::BStr;
 
 pub use attachment::{Attachment, AttachmentKind, KnownAttachment};
 pub use debug_info::{Location, Subprogram};
+pub use discriminator::Discriminator;
 pub use schema::{Key, NodeKind};
 pub(crate) use table::Metadata;
 pub use table::MetadataSegment;
