@@ -9,10 +9,18 @@
 //! - Numbers equal LLVM's to the last bit. That takes its rounding and its order of visits as well as its formulas.
 
 mod control_flow;
+pub mod effects;
+mod facts;
+pub mod fold;
+mod function_uses;
 mod profile;
 mod reporter;
+mod simplify;
 
 pub use control_flow::{LoopId, Loops, PostDominators, post_order};
+pub use facts::Facts;
+pub use function_uses::FunctionUses;
 pub use profile::{BranchWeights, EntryCount, ProfiledValue, ValueProfile, scale_counts, total_weight};
 pub use profile::{Hotness, HotnessOptions, read_summary, write_summary};
 pub use reporter::{RemarkExt, Reporter, function_location, source_location};
+pub use simplify::Simplifier;

@@ -1,0 +1,88 @@
+//! Floating-point arithmetic and comparisons. Signed zeros and NaNs leave few identities without fast-math flags.
+
+use optsim_ir::BinaryOp::{self, *};
+use optsim_ir::{CastOp, Flags, FloatPredicate, Intrinsic, Op, TypeId, Value};
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::Quad;
+
+use super::Simplifier;
+use crate::fold;
+
+impl Simplifier<'_> {
+    /// A floating-point constant, or the one in every lane of a vector.
+    fn float(self, value: Value) -> Option<Quad> {
+        let constant = value.as_const()?;
+        fold::widened(self.module, fold::uniform_lane(self.module, constant).unwrap_or(constant))
+    }
+
+    fn is_converted_integer(self, value: Value) -> bool {
+        matches!(self.definition(value), Some((Op::Cast(CastOp::SiToFp | CastOp::UiToFp), _)))
+    }
+
+    fn is_never_negative(self, value: Value) -> bool {
+        self.cast_source(CastOp::UiToFp, value).is_some() || matches!(self.intrinsic(value), Some((Intrinsic::Fabs, _)))
+    }
+
+    /// `x`, for `fneg x`.
+    pub(super) fn negated_float(self, value: Value) -> Option<Value> {
+        self.definition(value).filter(|(op, _)| *op == Op::FNeg).map(|(_, operands)| operands[0])
+    }
+
+    pub(super) fn float_binary(self, op: BinaryOp, flags: Flags, left: Value, right: Value) -> Option<Value> {
+        for operand in [left, right] {
+            let is_nan = self.float(operand).is_some_and(Quad::is_nan);
+            if (is_nan || self.is_undefined(operand)) && flags.contains(Flags::NNAN) {
+                return Some(self.poison_like(left));
+            } else if is_nan {
+                return Some(operand);
+            } else if self.is_undefined(operand) {
+                return fold::narrowed(self.module, self.type_of(left), Quad::NAN).map(Value::Const);
+            }
+        }
+        let right_is = |test: fn(Quad) -> bool| self.float(right).is_some_and(test);
+        let is_one = |value: Quad| value == Quad::from_u128(1).value;
+        let ignores_sign =
+            flags.contains(Flags::NSZ) || self.is_converted_integer(left) || self.is_never_negative(left);
+        let is_tame = flags.contains(Flags::NNAN | Flags::NSZ);
+        match op {
+            FAdd | FSub if right_is(Quad::is_zero) && ignores_sign => Some(left),
+            FAdd if right_is(Quad::is_neg_zero) => Some(left),
+            FSub if right_is(Quad::is_pos_zero) => Some(left),
+            FSub if self.float(left).is_some_and(Quad::is_neg_zero) => self.negated_float(right),
+            FSub if left == right && flags.contains(Flags::NNAN) => Some(self.zero_like(left)),
+            FMul | FDiv if right_is(is_one) => Some(left),
+            FMul if right_is(Quad::is_zero) && is_tame => Some(self.zero_like(left)),
+            FDiv if self.float(left).is_some_and(Quad::is_zero) && is_tame => Some(self.zero_like(left)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn fcmp(self, predicate: FloatPredicate, flags: Flags, left: Value, right: Value) -> Option<Value> {
+        use FloatPredicate::{Oeq, Ogt, Olt, Uno};
+        let ty = self.module.shaped_like(self.type_of(left), TypeId::I1);
+        if self.is_poison(left) || self.is_poison(right) {
+            return Some(self.module.poison(ty).into());
+        }
+        // The predicate is a set of outcomes. It is settled if it has all of those that are possible, or none.
+        let [equal, greater, less, unordered] = [Oeq, Ogt, Olt, Uno].map(|outcome| outcome as u8);
+        let mut possible = if left == right { equal | unordered } else { equal | greater | less | unordered };
+        let is_number = |value| self.is_converted_integer(value) || self.float(value).is_some_and(|it| !it.is_nan());
+        if flags.contains(Flags::NNAN) || (is_number(left) && is_number(right)) {
+            possible &= !unordered;
+        }
+        for (value, bound, below, above) in [(left, right, less, greater), (right, left, greater, less)] {
+            possible &= match self.float(bound) {
+                _ if self.is_undefined(bound) => unordered,
+                Some(bound) if bound.is_nan() => unordered,
+                Some(bound) if self.is_never_negative(value) && bound < Quad::ZERO => above | unordered,
+                Some(bound) if self.is_never_negative(value) && bound.is_zero() => !below,
+                Some(bound) if bound.is_infinite() => !if bound.is_negative() { below } else { above },
+                _ => possible,
+            };
+        }
+        let accepted = predicate as u8 & possible;
+        (accepted == 0 || accepted == possible)
+            .then(|| fold::integer::of_type(self.module, ty, (accepted != 0).into()))?
+            .map(Value::Const)
+    }
+}
