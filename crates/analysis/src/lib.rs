@@ -8,6 +8,7 @@
 //!   back, because when LLVM recomputes an analysis, and when it keeps a stale one, decides results.
 //! - Numbers equal LLVM's to the last bit. That takes its rounding and its order of visits as well as its formulas.
 
+mod components;
 mod control_flow;
 pub mod effects;
 mod facts;
@@ -17,6 +18,7 @@ mod profile;
 mod reporter;
 mod simplify;
 
+pub use components::strongly_connected_components;
 pub use control_flow::{LoopId, Loops, PostDominators, post_order};
 pub use facts::Facts;
 pub use function_uses::FunctionUses;

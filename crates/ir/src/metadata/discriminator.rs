@@ -37,7 +37,7 @@ impl Discriminator {
         let bits = [self.copy, self.duplication, self.base].into_iter().fold(0, |later, part| match part {
             0 if later == 0 => 0,
             0 => later << 1 | ZERO,
-            ..=SHORT => later << 7 | part << 1,
+            1..=SHORT => later << 7 | part << 1,
             _ => later << 14 | (part & HIGH) << 2 | IS_LONG | (part & SHORT) << 1,
         });
         (Self::decode(bits) == self).then_some(bits)
