@@ -3,18 +3,27 @@
 use optsim_ir::{BlockId, Context, GlobalId, InstId, MdId, Module};
 use optsim_remarks::{Kind, Location, Remark};
 
+use crate::BlockFrequencies;
+
 /// Starts the remarks of one pass about one function, with their location and hotness.
 #[derive(Clone, Copy, Debug)]
 pub struct Reporter<'a> {
     module: &'a Module,
     function: GlobalId,
     pass: &'static str,
+    frequencies: Option<&'a BlockFrequencies>,
 }
 
 impl<'a> Reporter<'a> {
     /// A reporter whose remarks have no hotness.
     pub fn new(module: &'a Module, function: GlobalId, pass: &'static str) -> Self {
-        Self { module, function, pass }
+        Self { module, function, pass, frequencies: None }
+    }
+
+    /// Takes hotness from the function's frequencies, which are worth computing only if the collector wants hotness.
+    #[must_use]
+    pub fn with_frequencies(self, frequencies: Option<&'a BlockFrequencies>) -> Self {
+        Self { frequencies, ..self }
     }
 
     /// A remark about an instruction of the function's body, as the module has it.
@@ -30,9 +39,11 @@ impl<'a> Reporter<'a> {
     }
 
     /// A remark at a `DILocation`, with the hotness of a block. It serves for an instruction that is gone.
-    pub fn at(&self, kind: Kind, name: &'static str, location: Option<MdId>, _block: Option<BlockId>) -> Remark {
+    pub fn at(&self, kind: Kind, name: &'static str, location: Option<MdId>, block: Option<BlockId>) -> Remark {
+        let count = |(frequencies, block): (&BlockFrequencies, _)| frequencies.count(self.module, self.function, block);
         Remark::new(kind, self.pass, name, linker_name(self.module, self.function))
             .at(location.map(|location| source_location(self.module, location)))
+            .with_hotness(self.frequencies.zip(block).and_then(count))
     }
 }
 
