@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use num_bigint::BigUint;
+use num_bigint::BigInt;
 
 use crate::{BlockId, Context, Flags, GlobalId, Op, Symbol, Type, TypeId};
 
@@ -16,8 +16,8 @@ id! {
 pub enum Constant {
     /// An integer of up to 128 bits.
     Int(Int),
-    /// An integer of a wider type, as its bits.
-    WideInt(Box<BigUint>),
+    /// An integer of a wider type, read as signed.
+    WideInt(Box<BigInt>),
     /// A floating-point number, as the bits of its own format.
     Float(u128),
     /// `null`, `zeroinitializer` or `none`, as the type has it. Never a number.
@@ -209,7 +209,7 @@ impl Context {
     pub fn is_zero(&self, id: ConstId) -> bool {
         match self.constant(id) {
             Constant::Int(value) => value.unsigned() == 0,
-            Constant::WideInt(value) => **value == BigUint::ZERO,
+            Constant::WideInt(value) => **value == BigInt::ZERO,
             other => matches!(other, Constant::Float(0) | Constant::Zero),
         }
     }

@@ -174,7 +174,7 @@ pub struct Function {
     pub attrs: AttrList,
     /// Its calling convention.
     pub convention: CallingConv,
-    /// What it is, if its name starts with `llvm.`. The module sets this.
+    /// What it is, if its name starts with `llvm.`; `Other` if its type does not fit its name. The module sets this.
     pub intrinsic: Option<Intrinsic>,
     /// Its garbage collector.
     pub gc: Option<Symbol>,
@@ -249,6 +249,15 @@ impl Global {
     #[inline]
     pub fn as_function(&self) -> Option<&Function> {
         if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
+    }
+
+    /// The body of a defined function, to change. It is copied first if another module shares it.
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        if let GlobalKind::Function(function) = &mut self.kind {
+            function.body.as_mut().map(Arc::make_mut)
+        } else {
+            None
+        }
     }
 
     /// Its parts as a variable.

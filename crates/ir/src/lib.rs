@@ -22,6 +22,7 @@ mod constant;
 mod context;
 mod data_layout;
 mod dominators;
+mod fault;
 mod global;
 mod inst;
 mod intern;
@@ -29,9 +30,13 @@ mod intrinsic;
 mod metadata;
 mod module;
 mod opcodes;
+mod parallel;
+mod print;
 mod text;
 mod type_layout;
 mod types;
+mod typing;
+mod verify;
 
 pub use attributes::{AllocKinds, CaptureParts};
 pub use attributes::{Attr, AttrKind, AttrList, AttrSet, Captures, FloatClasses, MemoryEffects, MemoryKind, ModRef};
@@ -42,6 +47,7 @@ pub use context::Context;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use data_layout::{Align, Arch, DataLayout};
 pub use dominators::Dominators;
+pub use fault::Fault;
 pub use global::{
     CallingConv, ComdatKind, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage, Sanitizer, ThreadLocal,
     UnnamedAddr, Variable, Visibility,
@@ -50,14 +56,18 @@ pub use inst::{Access, Bundle, BundlesId, Call, CallSite, Flags, Inst, Op};
 pub use intrinsic::Intrinsic;
 pub use metadata::Discriminator;
 pub use metadata::{
-    Attachment, AttachmentKind, Field, Key, KnownAttachment, Location, MdId, MdValue, MetadataSegment, Node, NodeKind,
-    Subprogram,
+    Attachment, AttachmentKind, Field, Key, KeySet, KnownAttachment, Location, MdId, MdValue, MetadataSegment, Node,
+    NodeKind, Subprogram,
 };
 pub use module::Module;
 pub use opcodes::{AtomicOrdering, BinaryOp, CastOp, FloatPredicate, IntPredicate, RmwOp, TailKind};
+pub use parallel::parallel_map;
+pub use print::{FunctionPrinter, Printer};
 pub use text::{Symbol, Text};
 pub use type_layout::{NoLayout, TypeLayout};
 pub use types::{FloatKind, Signature, StructBody, StructName, Type, TypeId};
+pub use typing::TypedOperand;
+pub use verify::{verify, verify_input};
 
 /// How deep types, constants and metadata written in place may nest.
 pub const MAX_NESTING: usize = 512;

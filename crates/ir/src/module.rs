@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{
     Arch, AttrKind, AttrList, Body, CallSite, ComdatKind, ConstId, Constant, Context, Function, Global, GlobalId,
-    GlobalKind, InstId, Intrinsic, MdId, MdValue, MemoryEffects, Symbol, Text, Value,
+    GlobalKind, InstId, Intrinsic, MdId, MdValue, MemoryEffects, Symbol, Text, Type, Value,
 };
 
 /// A translation unit. Cloning it forks a run: see the crate's invariants.
@@ -136,6 +136,14 @@ impl Module {
         self.intern_constant(self.ptr_type(self.global(id).address_space), Constant::Global(id))
     }
 
+    /// Whether a constant names no global that has been removed.
+    pub fn is_intact(&self, constant: ConstId) -> bool {
+        match self.constant(constant) {
+            Constant::Global(global) => self.contains(*global),
+            other => other.operands().iter().all(|operand| self.is_intact(*operand)),
+        }
+    }
+
     /// Appends a global. The caller sees to it that no other has its name.
     pub fn add_global(&mut self, name: Text, global: Global) -> GlobalId {
         let id = GlobalId::at(self.globals.len());
@@ -157,7 +165,12 @@ impl Module {
     }
 
     fn enter_name(&mut self, id: GlobalId, name: Text) {
-        let intrinsic = Intrinsic::from_name(self.text(name));
+        let fits = |intrinsic: Intrinsic| match self.ty(self.global(id).value_type) {
+            Type::Function(signature) => intrinsic.accepts(self, signature),
+            _ => false,
+        };
+        let intrinsic =
+            Intrinsic::from_name(self.text(name)).map(|named| if fits(named) { named } else { Intrinsic::Other });
         let global = self.global_mut(id);
         global.name = name;
         if let GlobalKind::Function(function) = &mut global.kind {
@@ -211,7 +224,7 @@ impl Module {
     /// # Panics
     /// If the global is not a defined function.
     pub fn body_mut(&mut self, id: GlobalId) -> &mut Body {
-        Arc::make_mut(self.function_mut(id).body.as_mut().expect("the function is defined"))
+        self.global_mut(id).body_mut().expect("the function is defined")
     }
 
     /// Changes a body with the rest of the module at hand. Meanwhile the module shows that body as having no blocks.

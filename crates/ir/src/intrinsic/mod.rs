@@ -1,6 +1,7 @@
 //! The intrinsics that passes tell apart, and their names.
 
 mod attributes;
+mod signatures;
 
 use std::fmt::Write;
 

@@ -11,7 +11,7 @@ use bstr::BStr;
 pub use attachment::{Attachment, AttachmentKind, KnownAttachment};
 pub use debug_info::{Location, Subprogram};
 pub use discriminator::Discriminator;
-pub use schema::{Key, NodeKind};
+pub use schema::{Key, KeySet, NodeKind};
 pub(crate) use table::Metadata;
 pub use table::MetadataSegment;
 

@@ -1,5 +1,7 @@
 //! The kinds of metadata node, and the fields that each may have.
 
+use std::sync::LazyLock;
+
 keywords! {
     /// What stands between the `!` and the bracket.
     NodeKind {
@@ -57,12 +59,46 @@ keywords! {
     }
 }
 
+/// A set of [`Key`]s.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeySet([u64; Key::ALL.len().div_ceil(64)]);
+
+impl KeySet {
+    /// Adds a key, and says whether it is new.
+    #[inline]
+    pub fn insert(&mut self, key: Key) -> bool {
+        let is_new = !self.contains(key);
+        self.0[key as usize / 64] |= 1 << (key as usize % 64);
+        is_new
+    }
+
+    #[inline]
+    fn contains(&self, key: Key) -> bool {
+        self.0[key as usize / 64] >> (key as usize % 64) & 1 == 1
+    }
+}
+
+static ALLOWED_KEYS: LazyLock<Vec<KeySet>> = LazyLock::new(|| {
+    let allowed = |kind: &NodeKind| {
+        let mut keys = KeySet::default();
+        kind.reference_keys().iter().chain(kind.plain_keys()).for_each(|key| _ = keys.insert(*key));
+        keys
+    };
+    NodeKind::ALL.iter().map(allowed).collect()
+});
+
 impl NodeKind {
+    /// Whether a node of this kind may have a field.
+    #[inline]
+    pub fn allows(self, key: Key) -> bool {
+        ALLOWED_KEYS[self as usize].contains(key)
+    }
+
     /// The fields that may refer to other nodes, in the order in which LLVM numbers what they refer to.
-    pub fn reference_keys(self) -> &'static [Key] {
+    pub(crate) fn reference_keys(self) -> &'static [Key] {
         use Key::*;
         match self {
-            Self::Generic => &[Header, Operands],
+            Self::Generic => &[Operands],
             Self::Subrange => &[Count, LowerBound, UpperBound, Stride],
             Self::GenericSubrange => &[Count, LowerBound, UpperBound, Stride],
             Self::BasicType => &[File, Scope, Size],
@@ -123,10 +159,10 @@ impl NodeKind {
     }
 
     /// The fields that hold a number, a word or a string. Those that older versions wrote are included.
-    pub fn plain_keys(self) -> &'static [Key] {
+    fn plain_keys(self) -> &'static [Key] {
         use Key::*;
         match self {
-            Self::Generic => &[Tag],
+            Self::Generic => &[Tag, Header],
             Self::Enumerator => &[Name, Value, IsUnsigned],
             Self::BasicType => &[Tag, Name, Line, Align, Encoding, NumExtraInhabitants, DataSize, Flags],
             Self::FixedPointType => &[Tag, Name, Line, Align, Encoding, Flags, Kind, Factor, Numerator, Denominator],

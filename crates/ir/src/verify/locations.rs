@@ -1,0 +1,85 @@
+//! The rules for debug locations: scopes lead to a subprogram, and `inlinedAt` chains end.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use smallvec::SmallVec;
+
+use crate::{Fault, Key, KnownAttachment, MdId, Module, NodeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Broken {
+    #[error("this `!dbg`, or an `inlinedAt` behind it, is not a `DILocation`")]
+    NotLocation,
+    #[error("the scope of this location is not a `DISubprogram`, nor a lexical block inside one")]
+    NoSubprogram,
+    #[error("the scopes or `inlinedAt`s behind this `!dbg` run in a circle")]
+    Circle,
+}
+
+/// Remembers the nodes that have passed, so that each link of a long chain is checked once.
+pub(super) struct Locations<'a> {
+    module: &'a Module,
+    passed: Vec<AtomicBool>,
+}
+
+impl<'a> Locations<'a> {
+    pub(super) fn new(module: &'a Module) -> Self {
+        Self { module, passed: (0..module.metadata_bound()).map(|_| AtomicBool::new(false)).collect() }
+    }
+
+    #[inline]
+    pub(super) fn check(&self, location: MdId) -> Result<(), Broken> {
+        self.check_chain(location, |id| {
+            let location = self.module.as_location(id).ok_or(Broken::NotLocation)?;
+            self.check_scope(location.scope).and(Ok(location.inlined_at))
+        })
+    }
+
+    pub(super) fn check_scope(&self, scope: MdId) -> Result<(), Broken> {
+        self.check_chain(scope, |id| match self.module.node(id) {
+            Some(node) if node.kind == NodeKind::Subprogram => Ok(None),
+            Some(node) if matches!(node.kind, NodeKind::LexicalBlock | NodeKind::LexicalBlockFile) => {
+                node.reference(Key::Scope).ok_or(Broken::NoSubprogram).map(Some)
+            }
+            _ => Err(Broken::NoSubprogram),
+        })
+    }
+
+    /// `step` checks one link, and gives the next. It also sees the link at which the chain joins one that has passed,
+    /// since that may have passed as the other sort of node.
+    #[inline]
+    fn check_chain(&self, first: MdId, step: impl Fn(MdId) -> Result<Option<MdId>, Broken>) -> Result<(), Broken> {
+        let (mut id, mut links) = (first, SmallVec::<[MdId; 8]>::new());
+        while let Some(next) = step(id)?.filter(|_| !self.passed[id.index()].load(Relaxed)) {
+            links.push(std::mem::replace(&mut id, next));
+            if links.len() > self.passed.len() {
+                return Err(Broken::Circle);
+            }
+        }
+        links.iter().for_each(|id| self.passed[id.index()].store(true, Relaxed));
+        Ok(())
+    }
+}
+
+/// Turns each broken location of an instruction into a plain attachment, and describes the first. A circle is an error.
+pub(super) fn set_aside_broken(module: &mut Module) -> Option<Fault> {
+    let locations = Locations::new(module);
+    let mut found = Vec::new();
+    for (function, body) in module.definitions() {
+        for inst in body.all_insts() {
+            match body[inst].location.map_or(Ok(()), |location| locations.check(location)) {
+                Ok(()) => {}
+                Err(Broken::Circle) => return None,
+                Err(broken) => found.push((function, inst, broken)),
+            }
+        }
+    }
+    for (function, inst, _) in &found {
+        let body = module.body_mut(*function);
+        let location = body[*inst].location.take();
+        body.set_attachment(*inst, KnownAttachment::Dbg, location);
+    }
+    let (function, inst, broken) = found.first()?;
+    let message = format!("{broken}; passes see no location here (instructions affected: {})", found.len());
+    Some(Fault::at(module.body(*function)?.source_offset(*inst), message))
+}

@@ -1,0 +1,61 @@
+//! From `#7` to the attributes that it stands for.
+
+use optsim_ir::{Align, AttrKind, AttrList, AttrSet, Context, Fault, GlobalKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::build::{Chunk, Definition, GroupUse};
+
+pub(super) struct Groups(FxHashMap<u32, AttrSet>);
+
+impl Groups {
+    /// Two definitions of one group add up, as in LLVM.
+    pub(super) fn new(context: &Context, chunks: &[Chunk]) -> Self {
+        let mut groups = FxHashMap::default();
+        for (number, attrs) in chunks.iter().flat_map(|chunk| &chunk.groups) {
+            let group = groups.entry(*number).or_insert(AttrSet::EMPTY);
+            *group = group.union(context, *attrs);
+        }
+        Self(groups)
+    }
+
+    /// A warning at the first use of each undefined group. opt takes such a group as empty, and so do many LLVM tests.
+    pub(super) fn undefined(&self, chunks: &[Chunk]) -> Vec<Fault> {
+        let mut seen = FxHashSet::default();
+        let uses = chunks.iter().flat_map(|chunk| &chunk.definitions).flat_map(|definition| &definition.groups);
+        (uses.filter(|used| !self.0.contains_key(&used.number) && seen.insert(used.number)))
+            .map(|GroupUse { number, offset, .. }| {
+                let advice = format!("add `attributes #{number} = {{ ... }}`, or remove it");
+                Fault::at(
+                    *offset,
+                    format!("the attribute group `#{number}` is not defined, and counts as empty: {advice}"),
+                )
+            })
+            .collect()
+    }
+
+    pub(super) fn apply(&self, context: &Context, definitions: &mut [Definition]) {
+        let extend =
+            |attrs: &mut AttrList, group| *attrs = attrs.map_function(context, |own| own.union(context, group));
+        for Definition { global, groups, .. } in definitions {
+            for GroupUse { call, number, .. } in std::mem::take(groups) {
+                let group = self.0.get(&number).copied().unwrap_or(AttrSet::EMPTY);
+                match (call, &mut global.kind) {
+                    (None, GlobalKind::Function(function)) => extend(&mut function.attrs, group),
+                    (None, GlobalKind::Variable(variable)) => variable.attrs = variable.attrs.union(context, group),
+                    (None, GlobalKind::Alias(_) | GlobalKind::IFunc(_)) => {}
+                    (Some(inst), _) => {
+                        let call = global.body_mut().and_then(|body| body[inst].op.call_mut());
+                        call.into_iter().for_each(|call| extend(&mut call.attrs, group));
+                    }
+                }
+            }
+            // A function's alignment is written among its attributes, but is not one.
+            if let GlobalKind::Function(function) = &mut global.kind
+                && let Some(bytes) = function.attrs.function(context).int(context, AttrKind::Align)
+            {
+                global.align = Align::new(bytes);
+                function.attrs = function.attrs.map_function(context, |own| own.without(context, AttrKind::Align));
+            }
+        }
+    }
+}
