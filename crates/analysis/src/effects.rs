@@ -1,6 +1,6 @@
 //! What an instruction may do besides computing its result.
 
-use optsim_ir::{AtomicOrdering, AttrKind, Body, CallSite, Constant, Flags, InstId, Intrinsic, ModRef, Module, Op};
+use optsim_ir::{AtomicOrdering, AttrKind, Body, Flags, InstId, Intrinsic, ModRef, Module, Op};
 
 /// Whether an instruction may read memory, write it, or both. An ordered or volatile access counts as both.
 pub fn memory_access(module: &Module, body: &Body, inst: InstId) -> ModRef {
@@ -15,13 +15,6 @@ pub fn memory_access(module: &Module, body: &Body, inst: InstId) -> ModRef {
         Op::CatchPad | Op::CatchRet => ModRef::ReadWrite,
         _ => body.call_site(inst).map_or(ModRef::None, |site| module.call_memory(&site).overall()),
     }
-}
-
-/// Whether an exception may come out of a call.
-pub fn may_unwind(module: &Module, site: &CallSite) -> bool {
-    let is_quiet_assembly =
-        |callee| matches!(module.constant(callee), Constant::InlineAsm(assembly) if !assembly.unwind);
-    !module.call_has(site, AttrKind::NoUnwind) && !site.callee.as_const().is_some_and(is_quiet_assembly)
 }
 
 /// Whether execution is sure to go on to the next instruction, or to a successor.

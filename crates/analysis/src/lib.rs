@@ -23,7 +23,7 @@ mod simplify;
 
 pub use components::strongly_connected_components;
 pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators, post_order};
-pub use facts::Facts;
+pub use facts::{Facts, intersect_ranges};
 pub use frequency::{BlockFrequencies, FrequencyCache};
 pub use function_uses::FunctionUses;
 pub use library::{NoBuiltins, library_function};

@@ -15,6 +15,7 @@ use optsim_ir::{
     Attr, AttrKind, BinaryOp, BlockId, Body, CastOp, Flags, GlobalId, InstId, Int, Intrinsic, Module, Op, TypeId, Value,
 };
 pub(crate) use range::Range;
+pub use range::intersect_ranges;
 
 use crate::fold::{self, integer};
 
@@ -93,7 +94,7 @@ impl<'a> Facts<'a> {
 
     /// An integer constant, or the one in every lane of a vector.
     #[inline]
-    pub(crate) fn int(self, value: Value) -> Option<Int> {
+    pub fn int(self, value: Value) -> Option<Int> {
         let constant = value.as_const()?;
         self.module.as_int(constant).or_else(|| self.module.as_int(fold::uniform_lane(self.module, constant)?))
     }
@@ -197,7 +198,7 @@ impl<'a> Facts<'a> {
     }
 
     /// An attribute of a parameter, or of a call's result.
-    pub(crate) fn attribute(self, value: Value, kind: AttrKind) -> Option<Attr> {
+    pub fn attribute(self, value: Value, kind: AttrKind) -> Option<Attr> {
         let module = self.module;
         match value {
             Value::Param(index) => module.function(self.function).attrs.param(module, index as usize).get(module, kind),

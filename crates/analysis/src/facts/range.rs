@@ -1,6 +1,6 @@
 //! The interval that an integer lies in.
 
-use optsim_ir::{Attr, AttrKind, BinaryOp, Flags, Int, IntPredicate, Intrinsic, KnownAttachment, Value};
+use optsim_ir::{Attr, AttrKind, BinaryOp, Context, Flags, Int, IntPredicate, Intrinsic, KnownAttachment, Value};
 
 use super::{Binary, Facts};
 use crate::fold::integer::{is_signed, mask, sign_bit, swapped};
@@ -27,6 +27,11 @@ impl Range {
     /// From `start` up to just before `end`, as attributes and metadata write it.
     fn half_open(start: Int, end: Int) -> Self {
         Self::between(start.bits(), start.unsigned(), end.unsigned().wrapping_sub(1))
+    }
+
+    fn of_attribute(context: &Context, attribute: Attr) -> Option<Self> {
+        let Attr::Range(start, end) = attribute else { return None };
+        Some(Self::half_open(context.as_int(start)?, context.as_int(end)?))
     }
 
     /// The values `x` for which `x predicate bound` holds, if there are any.
@@ -124,6 +129,15 @@ impl Range {
     }
 }
 
+/// The `range` attribute of a value that has both of these, if they are such attributes.
+pub fn intersect_ranges(context: &Context, a: Attr, b: Attr) -> Option<Attr> {
+    let (a, b) = (Range::of_attribute(context, a)?, Range::of_attribute(context, b)?);
+    let both = Some(a.intersection(b)).filter(|_| !a.is_disjoint(b));
+    let bounds = both.map_or([0, 0], |both| [both.first, both.last().wrapping_add(1)]);
+    let [start, end] = bounds.map(|bound| context.intern_int(Int::new(a.width, bound)));
+    Some(Attr::Range(start, end))
+}
+
 impl Facts<'_> {
     /// What a `range` attribute or `!range` says.
     pub(crate) fn declared_range(self, value: Value) -> Option<Range> {
@@ -132,8 +146,7 @@ impl Facts<'_> {
             let mut bounds = module.md_operands(node).filter_map(|bound| module.as_int(bound.as_const()?));
             return std::iter::from_fn(|| Some(Range::half_open(bounds.next()?, bounds.next()?))).reduce(Range::union);
         }
-        let Attr::Range(start, end) = self.attribute(value, AttrKind::Range)? else { return None };
-        Some(Range::half_open(module.as_int(start)?, module.as_int(end)?))
+        Range::of_attribute(module, self.attribute(value, AttrKind::Range)?)
     }
 
     /// The range of an integer. Where two ranges would be right, `signed` picks the one for a signed comparison.
