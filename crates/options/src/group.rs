@@ -28,6 +28,11 @@ pub trait OptionGroup {
     /// The flags, in the order of their declaration.
     fn flags(&self) -> &'static [Flag];
 
+    /// The flag called `name`.
+    fn flag(&self, name: &str) -> Option<&'static Flag> {
+        self.flags().iter().find(|flag| flag.name == name)
+    }
+
     /// Sets the flag `name` from its text. A name that is not among [`flags`](Self::flags) changes nothing.
     fn set(&mut self, name: &str, text: &str) -> Result<(), InvalidValue>;
 

@@ -40,7 +40,9 @@
 //! Options are values that are passed down: nothing here is global, so many runs can share a process.
 
 mod group;
+mod nearest;
 mod value;
 
 pub use group::{Flag, OptionGroup};
+pub use nearest::nearest;
 pub use value::{FlagValue, InvalidValue, ValueKind};

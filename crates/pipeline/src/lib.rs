@@ -1,1 +1,26 @@
-//! The -passes= language, and running passes.
+//! All options, the `-passes=` language, and running passes.
+//!
+//! A run has three stages. [`Plan::parse`] checks the text of a pipeline. [`Pipeline::build`] makes its passes and
+//! loads their profiles. [`Pipeline::run`] applies them to a module, any number of times and on any thread.
+//!
+//! This crate opens no file: [`Profiles`] is given the function that does. It holds no algorithm either. Each file in
+//! `passes/` only connects a pass crate to the rest, and `passes/mod.rs` says how to add one.
+
+mod cgscc;
+mod error;
+mod options;
+mod pass;
+mod passes;
+mod pipeline;
+mod plan;
+mod profiles;
+mod run;
+mod syntax;
+
+pub use error::Error;
+pub use options::{Options, PipelineOptions};
+pub use pass::PassInfo;
+pub use passes::PASSES;
+pub use pipeline::Pipeline;
+pub use plan::Plan;
+pub use profiles::Profiles;

@@ -16,8 +16,8 @@ pub trait Listener {
     /// Takes the output of a pass that prints.
     fn print(&mut self, text: &[u8]);
 
-    /// Ends the run, and reports the first failure to write.
-    fn finish(&mut self) -> io::Result<()>;
+    /// Writes out what is pending, and reports the first failure to write since the start.
+    fn flush(&mut self) -> io::Result<()>;
 }
 
 /// All that passes said in a run that had no [`Listener`].
@@ -118,6 +118,16 @@ impl Remarks {
             Some(listener) => listener.print(text.as_ref()),
             None => self.transcript.printed.extend_from_slice(text.as_ref()),
         }
+    }
+
+    /// Whether an `auto` threshold is still waiting for a profile summary.
+    pub fn awaits_hot_count(&self) -> bool {
+        self.min_hotness.is_none()
+    }
+
+    /// Has the listener, if there is one, [flush](Listener::flush).
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.listener.as_mut().map_or(Ok(()), |listener| listener.flush())
     }
 
     /// What was kept.

@@ -1,0 +1,165 @@
+//! opt's command line. No argument library takes long names after one dash, so it is read here.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use optsim_options::{Flag, OptionGroup, ValueKind, choices, nearest, options};
+use optsim_pipeline::{Options, PASSES, Plan};
+
+use crate::{Error, Source};
+
+/// The path that stands for standard input or standard output.
+pub(crate) const STANDARD_STREAM: &str = "-";
+
+options! {
+    /// Input and output
+    pub struct DriverOptions {
+        /// Read the module as if this were its target triple.
+        #[flag = "mtriple"]
+        pub triple: Option<String> = None,
+        /// Write the IR to this file. `-` is standard output.
+        #[flag = "o"]
+        pub output: PathBuf = STANDARD_STREAM.into(),
+        /// Write no IR.
+        #[flag = "disable-output"]
+        pub disable_output: bool = false,
+        /// Write the IR as text. optsim always does, so this is only for command lines that opt runs too.
+        #[flag = "S"]
+        pub text: bool = true,
+        /// The format of `-pass-remarks-output`.
+        #[flag = "pass-remarks-format"]
+        pub remark_format: RemarkFormat = RemarkFormat::Yaml,
+        /// Show the passes and the commonest flags.
+        #[flag = "help"]
+        pub help: bool = false,
+        /// Show every flag.
+        #[flag = "help-hidden"]
+        pub help_all: bool = false,
+        /// Show optsim's version, and the version of LLVM that it follows.
+        #[flag = "version"]
+        pub version: bool = false,
+    }
+}
+
+choices! {
+    /// A format of the file of remarks.
+    pub enum RemarkFormat {
+        /// A YAML document for each remark.
+        Yaml = "yaml",
+    }
+}
+
+/// Short names for flags.
+const ALIASES: [(&str, &str); 3] = [("p", "passes"), ("h", "help"), ("V", "version")];
+
+/// A command line, understood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Command {
+    /// The file of IR, if one is named. `-` is standard input.
+    pub input: Option<PathBuf>,
+    /// What to write, and where.
+    pub driver: DriverOptions,
+    /// What to run.
+    pub options: Options,
+}
+
+impl Command {
+    /// Reads the arguments that follow the program's name. A flag has one dash or two, and its value after `=` or as
+    /// the next argument. The last of a repeated flag counts.
+    pub fn parse(args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
+        let mut command = Self::default();
+        let mut named_passes = Vec::new();
+        let mut args = args.into_iter();
+        while let Some(arg) = args.next() {
+            let arg = arg.as_ref();
+            match arg.as_encoded_bytes() {
+                b"--" => args.try_for_each(|path| command.set_input(path.as_ref()))?,
+                [b'-', _, ..] => {
+                    let text = utf8(arg)?;
+                    let flag = text.strip_prefix("--").unwrap_or(&text[1..]);
+                    if command.flag(flag).is_none() && is_pass(flag) {
+                        named_passes.push(flag.to_owned());
+                    } else {
+                        command.set_flag(flag, &mut args)?;
+                    }
+                }
+                _ => command.set_input(arg)?,
+            }
+        }
+        command.add_named_passes(&named_passes)?;
+        Plan::parse(&command.options.pipeline.passes)?;
+        Ok(command)
+    }
+
+    /// Reads the input that the command names: standard input, if it names none.
+    pub fn source(&self) -> Result<Source, Error> {
+        let source = Source::read(self.input.as_deref().unwrap_or(Path::new(STANDARD_STREAM)))?;
+        Ok(source.for_target(self.driver.triple.clone()))
+    }
+
+    /// Each group of flags, in the order of the help.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
+        [&self.driver as &dyn OptionGroup].into_iter().chain(self.options.groups())
+    }
+
+    fn flag(&self, name: &str) -> Option<&'static Flag> {
+        self.groups().find_map(|group| group.flag(name))
+    }
+
+    fn set_input(&mut self, path: &OsStr) -> Result<(), Error> {
+        match self.input.replace(path.into()) {
+            None => Ok(()),
+            Some(first) => Err(Error::Usage(format!(
+                "expected one input file, but found '{}' and '{}'",
+                first.display(),
+                path.display()
+            ))),
+        }
+    }
+
+    /// Takes `name=value`, or `name` with its value, if it needs one, first in `following`.
+    fn set_flag(&mut self, text: &str, mut following: impl Iterator<Item: AsRef<OsStr>>) -> Result<(), Error> {
+        let (name, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, full)| full);
+        let kind = self.flag(name).ok_or_else(|| self.unknown_flag(name))?.kind;
+        let separate;
+        let value = match attached {
+            Some(value) => value,
+            None if kind == ValueKind::Switch => "true",
+            None => {
+                separate = following.next().ok_or_else(|| Error::Usage(format!("-{name} needs a value: {kind}")))?;
+                utf8(separate.as_ref())?
+            }
+        };
+        let set = self.driver.set(name, value).and_then(|()| self.options.set(name, value));
+        set.map_err(|invalid| Error::Usage(format!("-{name}: {invalid}")))
+    }
+
+    fn unknown_flag(&self, name: &str) -> Error {
+        let known =
+            self.groups().flat_map(OptionGroup::flags).map(|flag| flag.name).chain(PASSES.iter().map(|pass| pass.name));
+        let nearest = nearest(name, known).unwrap_or_default();
+        Error::Usage(format!("unknown flag '-{name}'; the nearest is '-{nearest}', and --help-hidden lists them all"))
+    }
+
+    /// Takes the passes that were named as flags, in the style that opt had before `-passes=`.
+    fn add_named_passes(&mut self, names: &[String]) -> Result<(), Error> {
+        let passes = &mut self.options.pipeline.passes;
+        match names {
+            [] => {}
+            _ if passes.is_empty() => *passes = format!("module({})", names.join(",")),
+            [name, ..] => {
+                return Err(Error::Usage(format!("-{name} has no place in the order of -passes; list '{name}' there")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_pass(text: &str) -> bool {
+    PASSES.iter().any(|pass| text.strip_prefix(pass.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('<')))
+}
+
+fn utf8(arg: &OsStr) -> Result<&str, Error> {
+    arg.to_str().ok_or_else(|| Error::Usage(format!("flags and their values must be UTF-8, but found {arg:?}")))
+}

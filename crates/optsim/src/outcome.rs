@@ -1,0 +1,57 @@
+//! The results of a run, as data and as the text that the command line would write.
+
+use optsim_ir::Module;
+use optsim_remarks::{Remark, RemarkOptions, Transcript};
+
+/// The results of a run.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub(crate) module: Module,
+    pub(crate) transcript: Transcript,
+    pub(crate) options: RemarkOptions,
+}
+
+impl Outcome {
+    /// The module as the passes left it.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The module as text.
+    pub fn ir(&self) -> String {
+        self.module.to_text()
+    }
+
+    /// The remarks that any of the `-pass-remarks` flags asked for, in order.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.transcript.remarks
+    }
+
+    /// The remarks that would be printed, one to a line.
+    pub fn remarks_text(&self) -> String {
+        let printed = self.remarks().iter().filter(|remark| self.options.prints(remark));
+        collect_text(|text| printed.for_each(|remark| remark.write_text(text)))
+    }
+
+    /// What the file named by `-pass-remarks-output` would hold.
+    pub fn remarks_yaml(&self) -> String {
+        let recorded = self.remarks().iter().filter(|remark| self.options.records(remark));
+        collect_text(|text| recorded.for_each(|remark| remark.write_yaml(text)))
+    }
+
+    /// The warnings, in order.
+    pub fn warnings(&self) -> &[String] {
+        &self.transcript.warnings
+    }
+
+    /// The output of passes such as `print<block-freq>`.
+    pub fn printed(&self) -> String {
+        String::from_utf8_lossy(&self.transcript.printed).into_owned()
+    }
+}
+
+fn collect_text(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    bstr::ByteVec::into_string_lossy(bytes)
+}

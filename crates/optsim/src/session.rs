@@ -1,0 +1,47 @@
+//! Runs that share their profiles.
+
+use optsim_pipeline::{Options, Pipeline, Profiles};
+use optsim_remarks::Remarks;
+
+use crate::{Error, Input, Outcome, source};
+
+/// Runs pipelines, and loads each profile once for all of them. Threads may share it.
+///
+/// ```
+/// use optsim::{Command, Session, Source};
+///
+/// let input = Source::new("a.ll", "declare void @f()").parse()?;
+/// let session = Session::new();
+/// for passes in ["verify", "require<profile-summary>"] {
+///     let command = Command::parse(["-passes", passes])?;
+///     assert!(session.run(input.clone(), &command.options)?.ir().contains("@f"));
+/// }
+/// # Ok::<(), optsim::Error>(())
+/// ```
+pub struct Session {
+    profiles: Profiles,
+}
+
+impl Session {
+    /// A session that has loaded nothing yet.
+    pub fn new() -> Self {
+        Self { profiles: Profiles::new(source::read_file) }
+    }
+
+    /// Runs the passes that `options` name. No file is written.
+    pub fn run(&self, mut input: Input, options: &Options) -> Result<Outcome, Error> {
+        let mut remarks = Remarks::new(options.remarks.clone());
+        input.run(&self.pipeline(options)?, &mut remarks)?;
+        Ok(Outcome { module: input.module, transcript: remarks.finish(), options: options.remarks.clone() })
+    }
+
+    pub(crate) fn pipeline<'a>(&self, options: &'a Options) -> Result<Pipeline<'a>, Error> {
+        Ok(Pipeline::build(options, &self.profiles)?)
+    }
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,115 @@
+//! Reading files, and turning IR text into a verified module.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use optsim_grammar::{MAX_SOURCE_BYTES, Parsed};
+use optsim_ir::Module;
+use optsim_pipeline::Pipeline;
+use optsim_profile::FileKind;
+use optsim_remarks::Remarks;
+
+use crate::command::STANDARD_STREAM;
+use crate::{Diagnostic, Error};
+
+/// How many of the parser's warnings are shown. Finding the line of each takes a scan of the text.
+const MAX_WARNINGS: usize = 20;
+
+/// IR text, with the name by which errors call it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    bytes: Vec<u8>,
+    triple: Option<String>,
+}
+
+/// A module that was parsed and verified. A clone is cheap, and shares whatever a run does not change.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub(crate) module: Module,
+    /// What was odd about the text.
+    warnings: Vec<String>,
+}
+
+impl Source {
+    /// Text that is already in memory.
+    pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: text.into(), triple: None }
+    }
+
+    /// Reads a file, or standard input if the path is `-`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, bytes) = match path.as_ref() {
+            path if path == STANDARD_STREAM => (Path::new("<stdin>"), read_within(io::stdin(), 0, MAX_SOURCE_BYTES)),
+            path => (path, read_file(path)),
+        };
+        Ok(Self::new(path.to_string_lossy(), bytes.map_err(|cause| Error::Read { path: path.to_owned(), cause })?))
+    }
+
+    /// Has the text read as if `triple`, where there is one, were its target triple.
+    #[must_use]
+    pub fn for_target(self, triple: Option<String>) -> Self {
+        Self { triple, ..self }
+    }
+
+    /// Parses and verifies the text.
+    pub fn parse(self) -> Result<Input, Diagnostic> {
+        let Self { name, bytes, triple } = self;
+        let Parsed { mut module, warnings } =
+            optsim_grammar::parse_for(bytes, triple.as_deref()).map_err(|error| match FileKind::of(&error.text) {
+                FileKind::Ir | FileKind::OtherText | FileKind::Empty => {
+                    Diagnostic::of_ir(&name, &error.text, error.fault)
+                }
+                other => Diagnostic::of_profile(&name, &error.text, other.mistaken_for("LLVM IR as text")),
+            })?;
+        let locate = |fault| Diagnostic::of_ir(&name, module.source(), fault);
+        optsim_ir::verify(&module).map_err(locate)?;
+        let warnings = warnings.into_iter().take(MAX_WARNINGS).map(|fault| locate(fault).summary()).collect();
+        module.identifier = name;
+        Ok(Input { module, warnings })
+    }
+}
+
+impl Input {
+    /// The module.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub(crate) fn run(&mut self, pipeline: &Pipeline<'_>, remarks: &mut Remarks) -> Result<(), Error> {
+        self.warnings.drain(..).for_each(|warning| remarks.warn(warning));
+        Ok(pipeline.run(&mut self.module, remarks)?)
+    }
+}
+
+/// The content of a file that is within the size limit.
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_within(file, size.try_into().unwrap_or(usize::MAX), MAX_SOURCE_BYTES)
+}
+
+/// Reads at most `limit` bytes. The size of a pipe or a device is not known ahead, and it may never end.
+fn read_within(reader: impl Read, known_size: usize, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if known_size <= limit {
+        bytes.try_reserve_exact(known_size)?;
+        if reader.take(limit as u64 + 1).read_to_end(&mut bytes)? <= limit {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", limit.div_ceil(1 << 20))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_input_is_refused_at_the_limit() {
+        let limit = 1 << 20;
+        assert_eq!(read_within(io::repeat(b' '), 0, limit).unwrap_err().to_string(), "it is over the limit of 1 MiB");
+        assert_eq!(read_within(io::repeat(b' ').take(limit as u64), 0, limit).unwrap().len(), limit);
+    }
+}

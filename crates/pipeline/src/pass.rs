@@ -1,0 +1,84 @@
+//! What a pass is, to the pipeline.
+
+use optsim_ir::{GlobalId, Module};
+
+use crate::cgscc::SccStep;
+use crate::run::Run;
+use crate::{Error, Options, Profiles};
+
+/// A pass that `-passes=` can name.
+#[derive(Debug)]
+pub struct PassInfo {
+    /// Its name.
+    pub name: &'static str,
+    /// What may stand between `<` and `>` after the name, as the help shows it, if anything may.
+    pub parameters: Option<&'static str>,
+    /// What it does.
+    pub help: &'static str,
+    pub(crate) build: Build,
+}
+
+/// How a pass is made. This happens once for a pipeline, so it is the place to check parameters and load profiles.
+#[derive(Debug)]
+pub(crate) enum Build {
+    Module(fn(&Setup<'_>) -> Result<ModulePass, Error>),
+    #[expect(dead_code, reason = "for the inliner")]
+    Scc(fn(&Setup<'_>) -> Result<SccStep, Error>),
+    Function(fn(&Setup<'_>) -> Result<FunctionPass, Error>),
+}
+
+/// What a pass is made from.
+pub(crate) struct Setup<'a> {
+    /// The text between `<` and `>`, which is empty if there was none.
+    pub(crate) parameters: &'a str,
+    pub(crate) options: &'a Options,
+    pub(crate) profiles: &'a Profiles,
+}
+
+pub(crate) type ModulePass = Box<dyn Fn(&mut Module, &mut Run<'_>) -> Result<(), Error> + Send + Sync>;
+
+/// A pass over one defined function.
+pub(crate) type FunctionPass = Box<dyn Fn(&mut Module, GlobalId, &mut Run<'_>) -> Result<(), Error> + Send + Sync>;
+
+/// Runs all of `passes` on each defined function in turn.
+pub(crate) fn run_on_functions(passes: &[FunctionPass], module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
+    let functions: Vec<_> = module.definitions().map(|(function, _)| function).collect();
+    functions.into_iter().try_for_each(|function| passes.iter().try_for_each(|pass| pass(module, function, run)))
+}
+
+/// How much of a module a pass takes at a time, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Function,
+    /// A strongly connected component of the call graph.
+    Scc,
+    Module,
+}
+
+impl Level {
+    pub(crate) const ALL: [Self; 3] = [Self::Function, Self::Scc, Self::Module];
+
+    /// The name of a list of such passes.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Scc => "cgscc",
+            Self::Module => "module",
+        }
+    }
+}
+
+impl PassInfo {
+    /// The name with its parameters, as the help shows it.
+    pub fn usage(&self) -> String {
+        self.parameters.map_or(self.name.to_owned(), |parameters| format!("{}<{parameters}>", self.name))
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        match self.build {
+            Build::Module(_) => Level::Module,
+            Build::Scc(_) => Level::Scc,
+            Build::Function(_) => Level::Function,
+        }
+    }
+}

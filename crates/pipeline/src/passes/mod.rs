@@ -1,0 +1,16 @@
+//! The passes that `-passes=` can name.
+//!
+//! To add one, write a file here with its [`PassInfo`], and list that in [`PASSES`]. If it has flags, list their
+//! group in `options.rs`. The parser, the help and the docs follow from those two lists.
+
+mod profile_summary;
+mod verify;
+
+use crate::PassInfo;
+
+/// Every pass, in the order of the help.
+pub const PASSES: &[PassInfo] = &[
+    // Housekeeping
+    profile_summary::REQUIRE,
+    verify::VERIFY,
+];

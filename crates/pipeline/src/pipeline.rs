@@ -1,0 +1,77 @@
+//! Making the passes of a plan, and running them.
+
+use optsim_ir::Module;
+use optsim_remarks::Remarks;
+
+use crate::cgscc::{self, SccStep};
+use crate::pass::{Build, FunctionPass, Level, ModulePass, Setup, run_on_functions};
+use crate::plan::{PlannedPass, Stage};
+use crate::run::Run;
+use crate::{Error, Options, Plan, Profiles};
+
+/// Passes that are ready to run, with their profiles loaded.
+pub struct Pipeline<'a> {
+    options: &'a Options,
+    plan: Plan,
+    /// One for each stage of the plan.
+    stages: Vec<ReadyStage>,
+}
+
+enum ReadyStage {
+    Module(ModulePass),
+    Components(Vec<SccStep>),
+    Functions(Vec<FunctionPass>),
+}
+
+impl<'a> Pipeline<'a> {
+    /// Makes the passes that `options` name.
+    pub fn build(options: &'a Options, profiles: &Profiles) -> Result<Self, Error> {
+        let plan = Plan::parse(&options.pipeline.passes)?;
+        let stages = plan.stages.iter().map(|stage| ReadyStage::build(stage, options, profiles));
+        Ok(Self { options, stages: stages.collect::<Result<_, _>>()?, plan })
+    }
+
+    /// Runs the passes over a verified module. After an error the module is of no use.
+    pub fn run(&self, module: &mut Module, remarks: &mut Remarks) -> Result<(), Error> {
+        let options = self.options;
+        for (flag, reader) in options.unread(|pass| self.plan.contains(pass)) {
+            remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
+        }
+        let mut run = Run::new(options, remarks);
+        for (index, stage) in self.stages.iter().enumerate() {
+            let is_last = index + 1 == self.stages.len();
+            run.verify_next = options.pipeline.verify_each || (is_last && !options.pipeline.disable_verify);
+            stage.run(module, &mut run)?;
+            if run.verify_next {
+                let blame = |fault| Error::Pass(format!("a pass made invalid IR, which is a bug in optsim: {fault}"));
+                optsim_ir::verify(module).map_err(blame)?;
+            }
+        }
+        run.warn_of_unloaded_summary(module);
+        Ok(())
+    }
+}
+
+impl ReadyStage {
+    fn build(stage: &Stage, options: &Options, profiles: &Profiles) -> Result<Self, Error> {
+        let (mut functions, mut steps) = (Vec::new(), Vec::new());
+        for PlannedPass { info, parameters } in &stage.passes {
+            let setup = Setup { parameters, options, profiles };
+            match info.build {
+                Build::Module(build) => return build(&setup).map(Self::Module),
+                Build::Scc(build) => steps.push(build(&setup)?),
+                Build::Function(build) if stage.level == Level::Scc => steps.push(SccStep::Function(build(&setup)?)),
+                Build::Function(build) => functions.push(build(&setup)?),
+            }
+        }
+        Ok(if stage.level == Level::Scc { Self::Components(steps) } else { Self::Functions(functions) })
+    }
+
+    fn run(&self, module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
+        match self {
+            Self::Module(pass) => pass(module, run),
+            Self::Components(steps) => cgscc::run(steps, module, run),
+            Self::Functions(passes) => run_on_functions(passes, module, run),
+        }
+    }
+}

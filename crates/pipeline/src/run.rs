@@ -1,0 +1,50 @@
+//! What the passes of one run share.
+
+use optsim_analysis::{Hotness, read_summary};
+use optsim_ir::Module;
+use optsim_remarks::Remarks;
+
+use crate::Options;
+
+/// What a pass is handed beside the module.
+pub(crate) struct Run<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) remarks: &'a mut Remarks,
+    /// The profile summary, once a pass has loaded it. As in opt, having one in the module is not enough.
+    pub(crate) hotness: Option<Hotness>,
+    /// Whether to verify the module when the current stage ends.
+    pub(crate) verify_next: bool,
+    /// Whether a pass did without a summary that the module has.
+    missed_summary: bool,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(options: &'a Options, remarks: &'a mut Remarks) -> Self {
+        Self { options, remarks, hotness: None, verify_next: false, missed_summary: false }
+    }
+
+    /// Reads the module's profile summary, for this pass and all that follow.
+    pub(crate) fn load_summary(&mut self, module: &Module) {
+        let hotness = self.hotness.insert(Hotness::of(module, &self.options.hotness));
+        if hotness.summary().is_some() {
+            self.remarks.set_hot_count(hotness.hot_count());
+        }
+    }
+
+    /// Says that the pass about to run uses the summary only if it is loaded, so that the user hears if it is not.
+    pub(crate) fn expect_summary(&mut self, module: &Module) {
+        self.missed_summary |= self.hotness.is_none() && read_summary(module).is_some();
+    }
+
+    pub(crate) fn warn_of_unloaded_summary(&mut self, module: &Module) {
+        const LOAD_IT: &str = "put 'require<profile-summary>' first in -passes";
+        if self.remarks.awaits_hot_count() {
+            let remedy = if read_summary(module).is_some() { LOAD_IT } else { "give a count in its place" };
+            self.remarks.warn(format!(
+                "-pass-remarks-hotness-threshold=auto dropped every remark, as no profile summary was loaded; {remedy}"
+            ));
+        } else if self.missed_summary {
+            self.remarks.warn(format!("the module's profile summary had no effect, as it was not loaded; {LOAD_IT}"));
+        }
+    }
+}
