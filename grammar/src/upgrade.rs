@@ -4,8 +4,8 @@
 
 use bstr::ByteSlice;
 use optsim_ir::{
-    Align, Attachment, Attr, AttrKind, AttrList, AttrSet, Body, CastOp, Context, DebugKind, Inst, Intrinsic,
-    MemoryEffects, ModRef, Op, Signature, Symbol, Type, TypeId, Value,
+    Align, Attachment, Attr, AttrKind, AttrList, AttrSet, Body, CastOp, ConstId, Constant, Context, DebugKind, Inst,
+    Intrinsic, MemoryEffects, ModRef, Op, Signature, Symbol, Type, TypeId, Value,
 };
 
 use crate::build::{Definition, Place};
@@ -25,6 +25,18 @@ pub(crate) fn merge_memory_attributes(attrs: &mut Vec<Attr>) {
         false
     });
     attrs.extend(allowed.map(|effects| Attr::Int(AttrKind::Memory, effects.0)));
+}
+
+/// An `undef` lane of a mask has meant `poison` since LLVM 17.
+pub(crate) fn shuffle_mask(context: &Context, mask: ConstId) -> ConstId {
+    match context.constant(mask) {
+        Constant::Undef => context.poison(context.constant_type(mask)),
+        Constant::Aggregate(lanes) => {
+            let lanes: Vec<_> = lanes.iter().map(|lane| shuffle_mask(context, *lane)).collect();
+            context.aggregate(context.constant_type(mask), &lanes)
+        }
+        _ => mask,
+    }
 }
 
 /// What an intrinsic of some name and signature is today.

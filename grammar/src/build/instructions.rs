@@ -10,7 +10,7 @@ use optsim_ir::{
 use super::calls::CallState;
 use super::{Builder, Built, Literal, Untyped, fail};
 use crate::token::Span;
-use crate::upgrade::Upgrade;
+use crate::upgrade::{self, Upgrade};
 
 /// The parts of an instruction, which the grammar sets as it meets them.
 #[derive(Default)]
@@ -80,6 +80,9 @@ impl Builder<'_> {
 
     /// An instruction whose type is not written, but follows from its operands.
     pub(crate) fn emit_inferred(&mut self, at: u32, op: Op, flags: Flags) -> Built {
+        if let (Op::ShuffleVector, [_, _, Value::Const(mask)]) = (op, &mut self.inst.operands[..]) {
+            *mask = upgrade::shuffle_mask(self.context, *mask);
+        }
         let operands = self.function.body.typed_operands(self.context, &self.inst.operands);
         let ty = self.context.result_type(op, flags, &operands, None).or_else(|message| fail(at, message))?;
         self.emit(op, ty, flags);

@@ -1,5 +1,8 @@
 //! Constants.
 
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::Double;
+
 use super::writer::{Writer, spellings};
 use crate::{ConstExpr, ConstId, Constant, Flags, FloatKind, InlineAsm, Op, Type, TypeId};
 
@@ -125,10 +128,7 @@ fn spell_float(bits: u128, kind: FloatKind) -> String {
         }
         FloatKind::Float => f32::from_bits(low as u32).into(),
     };
-    // Decimal only where six digits give the value back exactly.
-    let decimal = format!("{double:.5e}");
-    match decimal.split_once('e').filter(|_| decimal.parse() == Ok(double)) {
-        Some((digits, exponent)) => format!("{digits}0e{:+03}", exponent.parse::<i32>().unwrap_or(0)),
-        None => format!("0x{:X}", double.to_bits()),
-    }
+    // Decimal only where six digits give the value back exactly. LLVM's rounding to six is not quite Rust's.
+    let decimal = format!("{:#1$.6}", Double::from_bits(double.to_bits().into()), 0);
+    if double.is_finite() && decimal.parse() == Ok(double) { decimal } else { format!("0x{:X}", double.to_bits()) }
 }

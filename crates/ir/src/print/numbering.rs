@@ -3,6 +3,7 @@
 
 use std::cell::LazyCell;
 
+use bstr::BStr;
 use cranelift_entity::EntitySet;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -10,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::locals::Locals;
 use crate::{
     Attr, AttrList, AttrSet, BlockId, Body, ConstId, Constant, Global, GlobalId, GlobalKind, MdId, MdValue, Module,
-    NodeKind, Op, StructName, Symbol, Type, TypeId, Value,
+    Node, NodeKind, Op, StructName, Symbol, Type, TypeId, Value,
 };
 
 /// The slot of a node that has no number.
@@ -64,6 +65,7 @@ impl Numbering {
             constants: EntitySet::new(),
             attrs: EntitySet::new(),
             pending: Vec::new(),
+            leaf_tuples: FxHashMap::default(),
         };
 
         for (_, global) in &globals {
@@ -94,6 +96,29 @@ struct Walk<'a> {
     attrs: EntitySet<AttrList>,
     /// Nodes still to visit, each with its rank among its parent's references.
     pending: Vec<(usize, MdId)>,
+    /// The slots of tuples that hold no nodes, such as branch weights. Equal ones share a slot, as they do in opt.
+    leaf_tuples: FxHashMap<Vec<Leaf<'a>>, u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Leaf<'a> {
+    Null,
+    String(&'a BStr),
+    Const(ConstId),
+}
+
+impl<'a> Leaf<'a> {
+    fn all_of(module: &'a Module, node: Node) -> Option<Vec<Self>> {
+        let leaf = |operand| match operand {
+            MdValue::String(text) => Self::String(module.text(text)),
+            MdValue::Const(constant) => Self::Const(constant),
+            _ => Self::Null,
+        };
+        let qualifies = node.kind == NodeKind::Tuple
+            && !node.distinct
+            && node.operands().all(|operand| operand.as_node().is_none());
+        qualifies.then(|| node.operands().map(leaf).collect())
+    }
 }
 
 impl Walk<'_> {
@@ -216,7 +241,13 @@ impl Walk<'_> {
             {
                 continue;
             }
-            self.numbering.slots[id.index()] = self.numbering.nodes.len() as u32;
+            let next_slot = self.numbering.nodes.len() as u32;
+            let leaves = node.and_then(|node| Leaf::all_of(module, node));
+            let slot = leaves.map_or(next_slot, |leaves| *self.leaf_tuples.entry(leaves).or_insert(next_slot));
+            self.numbering.slots[id.index()] = slot;
+            if slot != next_slot {
+                continue;
+            }
             self.numbering.nodes.push(id);
             let Some(node) = node else {
                 let location = module.location(id);

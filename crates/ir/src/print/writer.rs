@@ -10,12 +10,12 @@ where
     F: bitflags::Flags + Copy,
 {
     let table = if flags.is_empty() { &[] } else { table };
-    table.iter().filter_map(move |(flag, word)| {
-        flags.contains(*flag).then(|| {
-            flags.remove(*flag);
-            *word
-        })
-    })
+    let take = move |(flag, _): &&(F, &str)| {
+        let is_set = flags.contains(*flag);
+        flags.remove(if is_set { *flag } else { F::empty() });
+        is_set
+    };
+    table.iter().filter(take).map(|(_, word)| *word)
 }
 
 pub(super) fn into_string(text: Vec<u8>) -> String {
