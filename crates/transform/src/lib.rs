@@ -11,7 +11,7 @@ mod promote;
 mod replay;
 mod wording;
 
-pub use inline::{InlineRequest, Inlined, InliningOptions, Obstacle, inline_call};
+pub use inline::{InlineRequest, Inlined, InliningOptions, Obstacle, add_entries, inline_call};
 pub use promote::{TargetCounts, can_promote, promote_call};
 pub use replay::{Replay, ReplayAdvice, ReplayError, ReplayFallback, ReplayScope, ReplaySettings};
 pub use wording::{SiteFormat, inlined_remark, site_text};

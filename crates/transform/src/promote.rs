@@ -7,7 +7,7 @@
 //!                             joined:    %r = phi [%b, %indirect], [%a, %direct]
 //! ```
 
-use optsim_analysis::BranchWeights;
+use optsim_analysis::{BranchWeights, FunctionUses};
 use optsim_ir::{
     Attr, AttrKind, AttrSet, BlockId, Body, CastOp, Context, GlobalId, Inst, InstId, IntPredicate, KnownAttachment,
     MdId, Module, Name, Op, TailKind, Type, TypeId, Use, Value,
@@ -45,6 +45,7 @@ pub fn can_promote(module: &Module, body: &Body, call: InstId, target: GlobalId)
 /// Guards `call` with a test for `target`, which [`can_promote`] has allowed. Returns the new, direct call.
 pub fn promote_call(
     module: &mut Module,
+    uses: &mut FunctionUses,
     caller: GlobalId,
     call: InstId,
     target: GlobalId,
@@ -63,6 +64,8 @@ pub fn promote_call(
         promotion.body.set_attachment(direct, KnownAttachment::Prof, None);
         promotion.body.set_attachment(direct, KnownAttachment::Callees, None);
         promotion.adapt_types(direct, module.global(target).value_type);
+        uses.add(module, body.operands(is_target));
+        uses.add(module, body.operands(direct));
         direct
     })
 }

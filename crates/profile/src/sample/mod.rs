@@ -66,6 +66,11 @@ impl SampleProfile {
         Ok(profile)
     }
 
+    /// The name that is spelled so, which is added if the profile lacks it.
+    pub fn add_name(&mut self, text: &[u8]) -> Name {
+        self.names.add(text)
+    }
+
     /// Every function name that the profile mentions.
     pub fn names(&self) -> &Names {
         &self.names

@@ -55,10 +55,20 @@ impl Inlining<'_> {
 /// Takes an inlined call's `count` from the callee, and from its calls in the `blocks` that were copied.
 pub(super) fn deduct(module: &mut Module, callee: GlobalId, count: u64, blocks: impl Iterator<Item = BlockId>) {
     let Some(moved) = Share::of_call(module, callee, count).filter(|moved| moved.part > 0) else { return };
-    let kept = Share { part: moved.whole - moved.part, ..moved };
-    EntryCount::set(module, callee, kept.part);
-    let Some(body) = module.body(callee) else { return };
-    for (inst, node) in kept.of_calls(module, callee, body, blocks.flat_map(|block| body.insts(block))) {
-        module.body_mut(callee).set_attachment(inst, KnownAttachment::Prof, Some(node));
+    rescale(module, callee, Share { part: moved.whole - moved.part, ..moved }, blocks);
+}
+
+/// Raises a function's entry count, if it has one, and the counts of its calls in proportion.
+pub fn add_entries(module: &mut Module, function: GlobalId, entries: u64) {
+    let Some(whole) = EntryCount::of(module, function) else { return };
+    let blocks: Vec<_> = module.body(function).into_iter().flat_map(Body::blocks).collect();
+    rescale(module, function, Share { part: whole.wrapping_add(entries), whole }, blocks.into_iter());
+}
+
+fn rescale(module: &mut Module, function: GlobalId, share: Share, blocks: impl Iterator<Item = BlockId>) {
+    EntryCount::set(module, function, share.part);
+    let Some(body) = module.body(function) else { return };
+    for (inst, node) in share.of_calls(module, function, body, blocks.flat_map(|block| body.insts(block))) {
+        module.body_mut(function).set_attachment(inst, KnownAttachment::Prof, Some(node));
     }
 }

@@ -29,6 +29,7 @@ mod unwind;
 
 use std::iter::successors;
 
+pub use counts::add_entries;
 pub use obstacles::Obstacle;
 use optsim_analysis::{Facts, FunctionUses};
 use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, Module, Value};
