@@ -8,6 +8,7 @@
 //!   back, because when LLVM recomputes an analysis, and when it keeps a stale one, decides results.
 //! - Numbers equal LLVM's to the last bit. That takes its rounding and its order of visits as well as its formulas.
 
+mod call_graph;
 mod components;
 mod control_flow;
 pub mod effects;
@@ -21,6 +22,7 @@ mod profile;
 mod reporter;
 mod simplify;
 
+pub use call_graph::{BottomUp, CallGraph, ComponentId};
 pub use components::strongly_connected_components;
 pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators, post_order};
 pub use facts::{Facts, intersect_ranges};

@@ -6,11 +6,13 @@
 //!   is in the way and leaves the module as it was.
 //! - The result is valid IR, in which blocks, instructions and the entries of phis stand in LLVM's order.
 
+mod devirtualize;
 mod inline;
 mod promote;
 mod replay;
 mod wording;
 
+pub use devirtualize::devirtualize;
 pub use inline::{InlineRequest, Inlined, InliningOptions, Obstacle, add_entries, inline_call};
 pub use promote::{TargetCounts, can_promote, promote_call};
 pub use replay::{Replay, ReplayAdvice, ReplayError, ReplayFallback, ReplayScope, ReplaySettings};

@@ -13,7 +13,7 @@ pub fn load(module: &Module, pointer: ConstId, ty: TypeId) -> Option<ConstId> {
 }
 
 /// As [`load`], from `beyond` bytes past the pointer.
-pub(crate) fn load_at(module: &Module, pointer: ConstId, beyond: i64, ty: TypeId) -> Option<ConstId> {
+pub fn load_at(module: &Module, pointer: ConstId, beyond: i64, ty: TypeId) -> Option<ConstId> {
     let (base, offset) = constant_offset(module, pointer);
     let contents = final_contents(module, base)?;
     let size = module.layout(module.constant_type(contents)).ok()?.alloc_size();

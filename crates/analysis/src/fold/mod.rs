@@ -18,8 +18,8 @@ pub(crate) use cast::cast_source;
 pub(crate) use float::{narrowed, widened};
 pub use integer::compare_ints;
 pub use intrinsic::{can_fold_intrinsic, intrinsic};
-pub use load::load;
-pub(crate) use load::{final_contents, load_at, uniform_contents};
+pub(crate) use load::{final_contents, uniform_contents};
+pub use load::{load, load_at};
 use optsim_ir::{
     BinaryOp, ConstExpr, ConstId, Constant, Flags, FloatPredicate, Inst, IntPredicate, Module, Op, TypeId, Value,
 };

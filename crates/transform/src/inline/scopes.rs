@@ -119,7 +119,7 @@ impl Inlining<'_> {
 
     fn scope_access(&mut self, access: InstId, reach: &Reach, scoped: &[ScopedParameter], lists: &mut Lists) {
         let is_base = |it: &&ScopedParameter| reach.objects.contains(&it.parameter);
-        let apart = scoped.iter().filter(|it| !is_base(it) && !(reach.follows_escapes && it.has_escaped));
+        let apart = scoped.iter().filter(|it| !(is_base(it) || (reach.follows_escapes && it.has_escaped)));
         let is_confined = !reach.follows_escapes && scoped.iter().filter(is_base).count() == reach.objects.len();
         let within = scoped.iter().filter(|it| is_confined && is_base(it));
         let scopes: [SmallVec<[MdId; 4]>; 2] =
