@@ -106,6 +106,7 @@ mod usage {
         for (args, message) in [
             ("-pass-remark=.", "unknown flag '-pass-remark'; the nearest is '-pass-remarks'"),
             ("-passes=verfy", "unknown pass 'verfy'; the nearest is 'verify'"),
+            ("-O2", "optsim has no preset pipelines such as 'default<O2>'"),
             ("-o", "-o needs a value: the name of a file"),
             ("-verify-each=maybe", "-verify-each: expected true or false, but found 'maybe'"),
             ("-pass-remarks=(", "-pass-remarks: expected a regular expression, but found '('"),
@@ -184,6 +185,7 @@ mod output {
             &sandbox.error(1, "valid.ll -o valid.ll -pass-remarks-output=no/r.yaml"),
             "cannot write 'no/r.yaml'",
         );
+        assert_has(&sandbox.error(1, "valid.ll -o folder/"), "cannot write 'folder/'");
         assert_has(&sandbox.error(2, "valid.ll -o same -pass-remarks-output=./same"), "name the same file");
         assert_eq!((sandbox.read("valid.ll").as_str(), sandbox.count_files()), (VALID, 2));
     }

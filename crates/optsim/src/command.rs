@@ -79,6 +79,8 @@ impl Command {
                     let flag = text.strip_prefix("--").unwrap_or(&text[1..]);
                     if command.flag(flag).is_none() && is_pass(flag) {
                         named_passes.push(flag.to_owned());
+                    } else if matches!(flag.as_bytes(), [b'O', _]) {
+                        named_passes.push(format!("default<{flag}>"));
                     } else {
                         command.set_flag(flag, &mut args)?;
                     }

@@ -47,6 +47,11 @@ impl Source {
         Ok(Self::new(path.to_string_lossy(), bytes.map_err(|cause| Error::Read { path: path.to_owned(), cause })?))
     }
 
+    /// The text.
+    pub fn text(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Has the text read as if `triple`, where there is one, were its target triple.
     #[must_use]
     pub fn for_target(self, triple: Option<String>) -> Self {

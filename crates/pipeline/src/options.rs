@@ -47,6 +47,9 @@ options! {
         /// Do not verify the module after the last pass. The input is always verified.
         #[flag = "disable-verify"]
         pub disable_verify: bool = false,
+        /// The alias analyses for opt to use. optsim's passes use none, so this is only for shared command lines.
+        #[flag = "aa-pipeline"]
+        pub alias_analyses: Option<String> = None,
     }
 }
 

@@ -105,6 +105,9 @@ fn look_up(element: &Element<'_>) -> Result<PlannedPass, Error> {
         (_, Some(_)) => {
             Err(Error::usage(format!("the pass '{name}' takes no parameters, but was given as '{spelled}'")))
         }
+        (None, None) if matches!(element.parameters.map(str::as_bytes), Some([b'O', _])) => Err(Error::usage(format!(
+            "optsim has no preset pipelines such as '{spelled}'; name the passes to run, which --help lists"
+        ))),
         (None, None) => {
             let nearest = nearest(&spelled, PASSES.iter().map(|info| info.name)).unwrap_or_default();
             Err(Error::usage(format!(

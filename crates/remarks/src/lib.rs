@@ -19,7 +19,7 @@
 //! ```
 //!
 //! This crate does not know the IR. Names are bytes, as they are there, and need not be UTF-8. The text form and the
-//! YAML form are byte for byte those of opt.
+//! YAML form are opt's, down to its padding and quoting.
 
 mod collector;
 mod options;

@@ -160,3 +160,44 @@ fn push_escaped(out: &mut Vec<u8>, character: char) {
     };
     out.extend_from_slice(&[b'\\', letter]);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(write: impl FnOnce(&mut Vec<u8>)) -> String {
+        let mut out = Vec::new();
+        write(&mut out);
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn a_name_is_quoted_no_more_than_it_needs() {
+        let cases: [(&[u8], &str); 9] = [
+            (b"_Z1fv.cold-1", "_Z1fv.cold-1"),
+            (b"1f", "1f"),
+            (b"", "''"),
+            (b"1e5", "'1e5'"),
+            (b"-30", "'-30'"),
+            (b"true", "'true'"),
+            (b"it's: a/b", "'it''s: a/b'"),
+            ("café\t\u{85}\u{81}\"".as_bytes(), r#""café\t\N\x81\"""#),
+            (b"a\xFFb", "\"a\u{FFFD}\""),
+        ];
+        for (name, expected) in cases {
+            assert_eq!(written(|out| push_scalar(out, name)), expected);
+        }
+    }
+
+    #[test]
+    fn a_long_location_wraps_under_its_first_field() {
+        let location = Location { file: b"some/rather/long/path/to/a/file1.c", line: 2, column: 3 };
+        assert_eq!(
+            written(|out| push_location(out, "    ", location)),
+            concat!(
+                "    DebugLoc:        { File: 'some/rather/long/path/to/a/file1.c', Line: 2, \n",
+                "                       Column: 3 }\n"
+            )
+        );
+    }
+}

@@ -76,11 +76,17 @@ fn optimize(command: &Command) -> Result<(), Error> {
     [yaml, ir].into_iter().flatten().try_for_each(Output::commit)
 }
 
-/// Reads the profiles and the module side by side.
+/// Reads the module and the profiles, side by side if that is worth a thread.
 fn load<'a>(command: &'a Command, session: &Session) -> Result<(Pipeline<'a>, Input), Error> {
+    const WORTH_A_THREAD: usize = 100_000;
+    let source = command.source()?;
+    let build = || session.pipeline(&command.options);
+    if source.text().len() < WORTH_A_THREAD {
+        return Ok((build()?, source.parse()?));
+    }
     thread::scope(|scope| {
-        let pipeline = scope.spawn(|| session.pipeline(&command.options));
-        let input = command.source().and_then(|source| Ok(source.parse()?));
+        let pipeline = scope.spawn(build);
+        let input = source.parse();
         Ok((pipeline.join().unwrap_or_else(|payload| panic::resume_unwind(payload))?, input?))
     })
 }

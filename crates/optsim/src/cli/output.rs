@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use tempfile::NamedTempFile;
 
@@ -78,7 +78,9 @@ impl Destination {
         // Opening changes nothing, and refuses a folder, a loop of links or a file that is protected.
         let existing = match OpenOptions::new().append(true).open(path) {
             Ok(file) => Some((file.metadata()?, file)),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) if error.kind() == ErrorKind::NotFound && !path.to_string_lossy().ends_with(is_separator) => {
+                None
+            }
             Err(error) => return Err(error),
         };
         let target = follow_links(path)?;
