@@ -1,7 +1,7 @@
 //! The results of a run, as data and as the text that the command line would write.
 
 use optsim_ir::Module;
-use optsim_remarks::{Remark, RemarkOptions, Transcript};
+use optsim_remarks::{Export, Remark, RemarkOptions, Transcript};
 
 /// The results of a run.
 #[derive(Clone, Debug)]
@@ -42,6 +42,11 @@ impl Outcome {
     /// The warnings, in order.
     pub fn warnings(&self) -> &[String] {
         &self.transcript.warnings
+    }
+
+    /// The files that flags such as `-memprof-export-to-dot` ask for.
+    pub fn exports(&self) -> &[Export] {
+        &self.transcript.exports
     }
 
     /// The output of passes such as `print<block-freq>`.

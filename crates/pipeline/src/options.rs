@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use optsim_analysis::HotnessOptions;
+use optsim_memprof::{AnnotateOptions, DisambiguateOptions, HintOptions};
 use optsim_options::{InvalidValue, OptionGroup, options};
 use optsim_remarks::RemarkOptions;
 
@@ -33,6 +34,9 @@ option_groups! {
     pipeline: PipelineOptions => [],
     remarks: RemarkOptions => [],
     hotness: HotnessOptions => [],
+    heap_matching: AnnotateOptions => ["memprof-use"],
+    heap_hints: HintOptions => ["memprof-use", "memprof-context-disambiguation", "inline"],
+    disambiguation: DisambiguateOptions => ["memprof-context-disambiguation"],
 }
 
 options! {

@@ -10,7 +10,7 @@ const VERSION_4: &[u8] = include_bytes!("../../../fixtures/memprof/store.v4.memp
 const EVERY_FORMAT: [&[u8]; 4] = [YAML.as_bytes(), VERSION_2, VERSION_3, VERSION_4];
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<HeapProfile, ProfileError> {
-    HeapProfile::read(bytes.as_ref().to_vec())
+    HeapProfile::read(bytes.as_ref())
 }
 
 fn record<'a>(profile: &'a HeapProfile, function: &str) -> Record<CallStack<'a>> {

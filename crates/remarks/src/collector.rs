@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::path::PathBuf;
 
 use crate::{HotnessThreshold, Kind, Remark, RemarkOptions};
 
@@ -29,6 +30,17 @@ pub struct Transcript {
     pub warnings: Vec<String>,
     /// The output of passes that print.
     pub printed: Vec<u8>,
+    /// The files that flags asked passes for. These are kept even where there is a listener.
+    pub exports: Vec<Export>,
+}
+
+/// A file that a pass has made, for the driver to write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Export {
+    /// Where it goes.
+    pub path: PathBuf,
+    /// What it holds.
+    pub text: String,
 }
 
 /// Where a pass sends its remarks, warnings and printed output.
@@ -123,6 +135,11 @@ impl Remarks {
     /// Whether an `auto` threshold is still waiting for a profile summary.
     pub fn awaits_hot_count(&self) -> bool {
         self.min_hotness.is_none()
+    }
+
+    /// Hands over a file to be written once the run has succeeded.
+    pub fn export(&mut self, file: Export) {
+        self.transcript.exports.push(file);
     }
 
     /// Has the listener, if there is one, [flush](Listener::flush).

@@ -27,6 +27,6 @@ mod remark;
 mod text;
 mod yaml;
 
-pub use collector::{Listener, Remarks, Transcript};
+pub use collector::{Export, Listener, Remarks, Transcript};
 pub use options::{HotnessThreshold, PassPattern, RemarkOptions};
 pub use remark::{Arg, Kind, Location, Remark};

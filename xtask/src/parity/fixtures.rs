@@ -82,7 +82,10 @@ fn for_opt(llvm: &Llvm, mut args: Vec<String>, scratch: &Path) -> Result<Vec<Str
             let indexed =
                 scratch.join(Path::new(yaml.as_str()).with_extension("memprof").file_name().unwrap_or_default());
             // If the profile is refused, opt fails for want of the file.
-            llvm.tool("llvm-profdata").args(["merge", yaml.as_str(), "-o"]).arg(&indexed).output()?;
+            llvm.tool("llvm-profdata")
+                .args(["merge", "--memprof-version=4", yaml.as_str(), "-o"])
+                .arg(&indexed)
+                .output()?;
             arg.replace_range(yaml.range(), &indexed.to_string_lossy());
         }
     }

@@ -44,6 +44,7 @@ impl Verifier<'_> {
                 "a function that handles exceptions needs a `personality`",
             )?;
         }
+        self.check_heap_profile(id)?;
         self.check_locations(id).map_err(|broken| broken.to_string())
     }
 

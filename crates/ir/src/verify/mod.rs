@@ -3,6 +3,7 @@
 
 mod control_flow;
 mod globals;
+mod heap_profile;
 mod instructions;
 mod locations;
 

@@ -11,7 +11,7 @@ use std::{mem, panic, thread};
 
 use optsim_ir::Printer;
 use optsim_pipeline::Pipeline;
-use optsim_remarks::Remarks;
+use optsim_remarks::{Export, Remarks};
 
 use self::console::Console;
 use self::output::Output;
@@ -45,7 +45,11 @@ fn execute(command: &Command) -> Result<(), Error> {
 }
 
 fn show(text: &str) -> Result<(), Error> {
-    Output::create(Path::new(STANDARD_STREAM))?.write(|out| out.write_all(text.as_bytes()))?.commit()
+    write_text(Path::new(STANDARD_STREAM), text)
+}
+
+fn write_text(path: &Path, text: &str) -> Result<(), Error> {
+    Output::create(path)?.write(|out| out.write_all(text.as_bytes()))?.commit()
 }
 
 fn optimize(command: &Command) -> Result<(), Error> {
@@ -68,6 +72,10 @@ fn optimize(command: &Command) -> Result<(), Error> {
     let ran = input.run(&pipeline, &mut remarks);
     let flushed = remarks.flush();
     ran?;
+
+    for Export { path, text } in remarks.finish().exports {
+        write_text(&path, &text)?;
+    }
 
     // No file is replaced until both are whole.
     let yaml = yaml.map(|yaml| yaml.check(flushed)).transpose()?;

@@ -3,6 +3,7 @@
 //! To add one, write a file here with its [`PassInfo`], and list that in [`PASSES`]. If it has flags, list their
 //! group in `options.rs`. The parser, the help and the docs follow from those two lists.
 
+mod memprof;
 mod profile_summary;
 mod verify;
 
@@ -10,6 +11,9 @@ use crate::PassInfo;
 
 /// Every pass, in the order of the help.
 pub const PASSES: &[PassInfo] = &[
+    // Heap profiles
+    memprof::USE,
+    memprof::DISAMBIGUATION,
     // Housekeeping
     profile_summary::REQUIRE,
     verify::VERIFY,

@@ -28,8 +28,8 @@ pub(super) struct EncodedRecords {
     has_callees: bool,
 }
 
-pub(super) fn read(bytes: Vec<u8>) -> Result<HeapProfile> {
-    let mut input = Input { bytes: &bytes, at: HEAP_SECTION_POINTER }.follow()?;
+pub(super) fn read(bytes: &[u8]) -> Result<HeapProfile> {
+    let mut input = Input { bytes, at: HEAP_SECTION_POINTER }.follow()?;
     let version = input.u64()?;
     let mut stacks = StackTable::default();
     let (schema, stacks_by_hash, records) = match version {
@@ -60,7 +60,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<HeapProfile> {
         _ => return Err(input.error(format!("heap profile version {version} is not one of 2, 3 and 4"))),
     };
     let starts = records.into_iter().map(|entry| (Guid(entry.key), entry.data.at)).collect();
-    let records = EncodedRecords { bytes, starts, schema, stacks_by_hash, has_callees: version == 4 };
+    let records = EncodedRecords { bytes: bytes.to_vec(), starts, schema, stacks_by_hash, has_callees: version == 4 };
     Ok(HeapProfile { stacks, records: Records::Encoded(records) })
 }
 

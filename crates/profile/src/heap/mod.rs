@@ -114,10 +114,10 @@ impl Usage {
 
 impl HeapProfile {
     /// Reads a profile in whichever format it is.
-    pub fn read(bytes: Vec<u8>) -> Result<Self, ProfileError> {
-        match FileKind::of(&bytes) {
+    pub fn read(bytes: &[u8]) -> Result<Self, ProfileError> {
+        match FileKind::of(bytes) {
             FileKind::IndexedHeapProfile => indexed::read(bytes),
-            FileKind::YamlHeapProfile | FileKind::OtherText => yaml::read(&bytes),
+            FileKind::YamlHeapProfile | FileKind::OtherText => yaml::read(bytes),
             other => Err(other.mistaken_for("a heap profile")),
         }
     }

@@ -32,10 +32,12 @@ use std::iter::successors;
 pub use counts::add_entries;
 pub use obstacles::Obstacle;
 use optsim_analysis::{Facts, FunctionUses};
-use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, Module, Value};
+use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, KnownAttachment, Module, Value};
 use optsim_options::options;
+use optsim_remarks::Remarks;
 use smallvec::SmallVec;
 
+use crate::memprof::{HintOptions, update_inlined_calls};
 use copy::Copies;
 use locations::Relocator;
 
@@ -94,9 +96,24 @@ pub struct Inlined {
 pub fn inline_call(
     module: &mut Module,
     request: InlineRequest,
+    uses: Option<&mut FunctionUses>,
+) -> Result<Inlined, Obstacle> {
+    inline_call_reporting(module, request, uses, &HintOptions::default(), &mut Remarks::new(Default::default()))
+}
+
+/// As [`inline_call`], and reports each allocation whose hint the inlining settles.
+///
+/// # Errors
+/// With what is in the way. The module is then unchanged.
+pub fn inline_call_reporting(
+    module: &mut Module,
+    request: InlineRequest,
     mut uses: Option<&mut FunctionUses>,
+    hints: &HintOptions,
+    remarks: &mut Remarks,
 ) -> Result<Inlined, Obstacle> {
     let callee = obstacles::check(module, request.caller, request.call)?;
+    let heap_stack = module.body(request.caller).and_then(|it| it.attachment(request.call, KnownAttachment::Callsite));
     attributes::adopt_runtime(module, request.caller, callee, uses.as_deref_mut());
     // A handle of its own keeps the callee readable, even where it is also the caller.
     let source = module.function(callee).body.clone().ok_or(Obstacle::NoDefinition)?;
@@ -112,6 +129,7 @@ pub fn inline_call(
         counts::deduct(module, callee, count, inlined.blocks.iter().map(|(original, _)| *original));
     }
     attributes::merge(module, request.caller, callee);
+    update_inlined_calls(module, request.caller, heap_stack, &inlined.calls, hints, remarks);
     Ok(inlined)
 }
 

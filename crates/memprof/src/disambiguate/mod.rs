@@ -1,0 +1,76 @@
+//! `memprof-context-disambiguation`: cloning functions until cold contexts reach allocation calls of their own.
+//!
+//! | Stage | Module | Result |
+//! |---|---|---|
+//! | 1 | [`survey`] | Each context as a route of calls in the module |
+//! | 2 | [`greedy`], on a [`graph`] | The [`plan`] that LLVM's method gives |
+//! | 3 | [`exact`] | That plan, with any part that fails a context planned afresh |
+//! | 4 | [`apply`] | Clones, redirected calls and hints |
+//! | 5 | [`outcome`] | Reports of what each context got |
+
+mod apply;
+mod exact;
+mod graph;
+mod greedy;
+mod options;
+mod outcome;
+mod plan;
+mod show;
+mod survey;
+
+use optsim_ir::Module;
+use optsim_remarks::Remarks;
+use optsim_transform::memprof::HintOptions;
+
+use crate::AllocationContext;
+use graph::Graph;
+pub use options::{DisambiguateOptions, DotScope};
+use outcome::Outcome;
+use show::{Stage, Viewer};
+pub(crate) use survey::{Survey, callee};
+
+const PASS: &str = "memprof-context-disambiguation";
+
+/// A fault that `-memprof-verify-ccg` found in the pass's own work.
+#[derive(Debug, thiserror::Error)]
+#[error("the context graph is broken: {0}")]
+pub struct Error(String);
+
+/// Clones and hints as the module's `!memprof` metadata asks, and removes that metadata.
+pub fn disambiguate(
+    module: &mut Module,
+    options: &DisambiguateOptions,
+    hint_options: &HintOptions,
+    remarks: &mut Remarks,
+) -> Result<(), Error> {
+    if !options.allocator_takes_hints {
+        return Ok(());
+    }
+    let contexts = AllocationContext::all_in(module);
+    let survey = Survey::new(module, &contexts, options);
+    apply::strip_metadata(module);
+
+    let mut viewer = Viewer::new(&survey, &contexts, options);
+    viewer.show_frames(module, remarks);
+    let mut graph = Graph::new(&survey, survey.primary_routes());
+    viewer.show(Stage::Built, &graph, module, None, remarks);
+    let proposal =
+        greedy::propose(&survey, &mut graph, |stage, graph| viewer.show(stage, graph, module, None, remarks));
+    let exact::Verdict { mut plan, is_replanned } = exact::correct(module, &survey, proposal);
+    if viewer.verifies() && !exact::holds(&survey, &plan) {
+        return Err(Error("a context does not reach its hint".to_owned()));
+    }
+
+    let outcome = Outcome::new(&survey, &contexts, &plan);
+    outcome.hint_mostly_cold(&mut plan, hint_options.cloning_cold_percent);
+    let clones = apply::apply(module, &survey, &plan, remarks);
+    if is_replanned && viewer.is_watching() {
+        graph = plan.graph(&survey);
+    }
+    viewer.show(Stage::Assigned, &graph, module, Some(&clones), remarks);
+    outcome.report_missed(module, &plan, remarks);
+    if hint_options.report_sizes {
+        outcome.report_sizes(&plan, remarks);
+    }
+    viewer.finish()
+}

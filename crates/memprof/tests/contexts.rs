@@ -1,0 +1,136 @@
+//! Walks every context of generated programs through the cloned module, by the calls that it really has.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use fastrand::Rng;
+use optsim_ir::Module;
+use optsim_memprof::{DisambiguateOptions, Hint, HintOptions, disambiguate};
+use optsim_remarks::{RemarkOptions, Remarks};
+use optsim_transform::memprof::hint_of;
+
+/// Functions `f0`, `f1` and so on. Each makes its calls, then its allocations.
+#[derive(Default)]
+struct Program {
+    /// For each function, the callee of each call.
+    calls: Vec<Vec<usize>>,
+    /// Whether each context is cold. A context is the position of each of its calls, starting in `f0`. The last is an
+    /// allocation, so its position is past the function's calls.
+    contexts: BTreeMap<Vec<usize>, bool>,
+}
+
+impl Program {
+    fn random(dice: &mut Rng, recursive: bool) -> Self {
+        let size = dice.usize(3..12);
+        let mut program = Self::default();
+        for function in 1..size {
+            let lowest = |dice: &mut Rng| if recursive && dice.u8(..3) == 0 { 1 } else { function };
+            let lowest: Vec<_> = (0..dice.usize(1..4)).map(|_| lowest(dice)).collect();
+            program.calls.push(lowest.into_iter().map(|lowest| dice.usize(lowest..size)).collect());
+        }
+        program.calls.push(Vec::new());
+        for _ in 0..dice.usize(5..60) {
+            let (mut function, mut path) = (0, Vec::new());
+            while !program.calls[function].is_empty() && path.len() < 12 && (path.is_empty() || dice.u8(..5) > 0) {
+                function = program.calls[function][*path.push_mut(dice.usize(..program.calls[function].len()))];
+            }
+            path.push(program.calls[function].len() + dice.usize(..2));
+            program.contexts.insert(path, dice.bool());
+        }
+        program
+    }
+
+    fn text(&self) -> String {
+        let stack_id = |function: usize, position: usize| format!("i64 {}", function << 24 | position);
+        let mut allocations = vec![BTreeMap::<usize, Vec<String>>::new(); self.calls.len()];
+        for (path, &is_cold) in &self.contexts {
+            let (mut function, mut stack) = (0, Vec::new());
+            for &position in path {
+                stack.push(stack_id(function, position));
+                function = *self.calls[function].get(position).unwrap_or(&function);
+            }
+            stack.reverse();
+            let entry = format!("!{{!{{{}}}, !\"{}\"}}", stack.join(", "), if is_cold { "cold" } else { "notcold" });
+            allocations[function].entry(path[path.len() - 1]).or_default().push(entry);
+        }
+        let mut text = "declare ptr @_Znwm(i64)\n".to_owned();
+        for (function, (calls, allocations)) in self.calls.iter().zip(allocations).enumerate() {
+            writeln!(text, "define void @f{function}() {{").unwrap();
+            for (position, callee) in calls.iter().enumerate() {
+                writeln!(text, "call void @f{callee}(), !callsite !{{{}}}", stack_id(function, position)).unwrap();
+            }
+            for position in calls.len()..allocations.keys().last().map_or(0, |last| last + 1) {
+                text += "call ptr @_Znwm(i64 8)";
+                if let Some(entries) = allocations.get(&position) {
+                    let (entries, own) = (entries.join(", "), stack_id(function, position));
+                    write!(text, ", !memprof !{{{entries}}}, !callsite !{{{own}}}").unwrap();
+                }
+                text += "\n";
+            }
+            text += "ret void\n}\n";
+        }
+        text
+    }
+
+    /// Checks that every context ends at its own hint, and returns how many clones that took.
+    fn check(&self) -> usize {
+        let mut module = optsim_grammar::parse(self.text()).unwrap().module;
+        let options = DisambiguateOptions { verify: true, ..Default::default() };
+        let mut remarks = Remarks::new(RemarkOptions { missed: ".".parse().ok(), ..Default::default() });
+        disambiguate(&mut module, &options, &HintOptions::default(), &mut remarks).unwrap();
+        optsim_ir::verify(&module).unwrap();
+        assert_eq!(remarks.finish().remarks, []);
+        let hints = hints_reached(&module, self.contexts.keys());
+        let ends_cold = hints.iter().map(|&hint| hint == Some(Hint::Cold));
+        assert!(ends_cold.eq(self.contexts.values().copied()), "a context misses its hint in\n{}", self.text());
+        module.definitions().count() - self.calls.len()
+    }
+}
+
+fn hints_reached<'a>(module: &Module, paths: impl Iterator<Item = &'a Vec<usize>>) -> Vec<Option<Hint>> {
+    let insts: BTreeMap<_, Vec<_>> = module.definitions().map(|(id, body)| (id, body.all_insts().collect())).collect();
+    let follow = |path: &Vec<usize>| {
+        let (mut function, mut hint) = (module.global_named("f0")?, None);
+        for &position in path {
+            let (body, call) = (module.body(function)?, insts[&function][position]);
+            (function, hint) = (module.direct_callee(&body.call_site(call)?)?, hint_of(module, body, call));
+        }
+        hint
+    };
+    paths.map(follow).collect()
+}
+
+#[test]
+fn every_context_of_a_random_program_reaches_its_own_hint() {
+    let clones: usize = (0..400).map(|seed| Program::random(&mut Rng::with_seed(seed), seed % 2 == 1).check()).sum();
+    assert!(clones > 1000);
+}
+
+#[test]
+fn many_callers_share_one_clone() {
+    let contexts = (0..20_000).map(|call| (vec![call, 0, 0], call % 3 == 0)).collect();
+    assert_eq!(Program { calls: vec![vec![1; 20_000], vec![2], vec![]], contexts }.check(), 2);
+}
+
+#[test]
+fn a_deep_chain_is_cloned_once_and_overflows_no_stack() {
+    const DEPTH: usize = 20_000;
+    let calls = [vec![1, 1]].into_iter().chain((2..=DEPTH).map(|next| vec![next])).chain([vec![]]).collect();
+    let contexts = [0, 1].map(|first| ([vec![first], vec![0; DEPTH]].concat(), first == 0)).into();
+    assert_eq!(Program { calls, contexts }.check(), DEPTH);
+}
+
+#[test]
+fn deep_recursion_is_unrolled_only_as_far_as_hints_differ() {
+    let contexts = [5000, 5001].map(|depth| ([vec![0; depth], vec![1]].concat(), depth == 5000)).into();
+    assert!(Program { calls: vec![vec![1], vec![1]], contexts }.check() <= 2);
+}
+
+/// LLVM's method makes clones here in proportion to the allocations.
+#[test]
+fn many_allocations_in_one_function_need_no_more_clones_than_callers() {
+    let mut dice = Rng::with_seed(1);
+    let contexts = (0..4000).flat_map(|allocation| (0..4).map(move |call| vec![call, allocation]));
+    let contexts = contexts.map(|path| (path, dice.bool())).collect();
+    assert!(Program { calls: vec![vec![1; 4], vec![]], contexts }.check() <= 4);
+}
