@@ -21,6 +21,7 @@ mod probability;
 mod profile;
 mod reporter;
 mod simplify;
+mod target;
 
 pub use call_graph::{BottomUp, CallGraph, ComponentId};
 pub use components::strongly_connected_components;
@@ -34,3 +35,4 @@ pub use profile::{BranchWeights, EntryCount, ProfiledValue, ValueProfile, scale_
 pub use profile::{Hotness, HotnessOptions, read_summary, write_summary};
 pub use reporter::{RemarkExt, Reporter, function_location, source_location};
 pub use simplify::Simplifier;
+pub use target::{SwitchLowering, TableLimits, Target, is_real_call};

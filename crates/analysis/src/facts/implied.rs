@@ -71,7 +71,7 @@ impl Facts<'_> {
     }
 
     /// The condition of the only edge into a block, and its outcome there.
-    pub(crate) fn entry_condition(self, block: BlockId) -> Option<(Value, bool)> {
+    pub fn entry_condition(self, block: BlockId) -> Option<(Value, bool)> {
         let mut predecessors = self.body.predecessors(block);
         let only = predecessors.next().filter(|_| predecessors.next().is_none())?;
         self.edge_condition(only, block)

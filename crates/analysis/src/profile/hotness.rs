@@ -1,5 +1,7 @@
 //! Which counts are hot and which are cold.
 
+use std::cmp::Ordering;
+
 use optsim_ir::{AttrKind, GlobalId, Module};
 use optsim_options::options;
 use optsim_profile::{ProfileSummary, SummaryKind};
@@ -21,8 +23,14 @@ options! {
         /// The greatest count that is cold, whatever the profile's summary says.
         #[flag = "profile-summary-cold-count"]
         pub cold_count: Option<u64> = None,
+        /// With more hot counts than this, all code but the hottest is optimised for size.
+        #[flag = "profile-summary-large-working-set-size-threshold"]
+        pub large_working_set: u64 = 12_500,
     }
 }
+
+/// Puts the number of hot counts in a partial sample profile on the scale of an instrumented one.
+const PARTIAL_PROFILE_SCALE: f64 = 0.008;
 
 /// What a module's profile summary says about counts. Without a summary no count is hot or cold.
 ///
@@ -33,6 +41,8 @@ pub struct Hotness {
     summary: Option<ProfileSummary>,
     hot_count: Option<u64>,
     cold_count: Option<u64>,
+    /// Whether so much code is hot that it strains the instruction cache.
+    is_large: bool,
 }
 
 impl Hotness {
@@ -42,7 +52,11 @@ impl Hotness {
         let count_at = |share| summary.cutoff_covering(share).map(|cutoff| cutoff.min_count);
         let hot_count = options.hot_count.or_else(|| count_at(options.hot_share));
         let cold_count = options.cold_count.or_else(|| count_at(options.cold_share));
-        Self { summary: Some(summary), hot_count, cold_count }
+        let mut hot_places = summary.cutoff_covering(options.hot_share).map_or(0, |cutoff| cutoff.num_counts);
+        if summary.is_partial && summary.kind == SummaryKind::Sample {
+            hot_places = (hot_places as f64 * summary.partial_ratio * PARTIAL_PROFILE_SCALE) as u64;
+        }
+        Self { summary: Some(summary), hot_count, cold_count, is_large: hot_places > options.large_working_set }
     }
 
     /// The summary.
@@ -73,6 +87,18 @@ impl Hotness {
     /// Whether a count is cold.
     pub fn is_cold(&self, count: u64) -> bool {
         self.cold_count.is_some_and(|greatest| count <= greatest)
+    }
+
+    /// Whether a block with this count is optimised for size: a cold one, or in a large program any but the hottest.
+    pub fn favors_size(&self, count: Option<u64>) -> bool {
+        let Some(summary) = self.summary.as_ref().filter(|_| self.is_large) else {
+            return count.is_some_and(|count| self.is_cold(count));
+        };
+        let against = |share| count.zip(summary.cutoff_covering(share)).map(|(count, at)| count.cmp(&at.min_count));
+        match summary.kind {
+            SummaryKind::Sample => against(990_000).is_some_and(Ordering::is_le),
+            _ => !against(950_000).is_some_and(Ordering::is_ge),
+        }
     }
 
     /// Whether a function's entry count is hot.

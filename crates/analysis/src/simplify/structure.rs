@@ -82,7 +82,8 @@ impl Simplifier<'_> {
         successors(insertion(value), move |operands| insertion(operands[0])).take(MAX_INSERTIONS)
     }
 
-    pub(super) fn extract_value(self, whole: Value, path: &[Value]) -> Option<Value> {
+    /// The part of `whole` at `path`, if an `insertvalue` put it there.
+    pub fn extract_value(self, whole: Value, path: &[Value]) -> Option<Value> {
         let overlaps = |operands: &&[Value]| operands[2..].iter().zip(path).all(|(a, b)| a == b);
         let insertion = self.insertions(Op::InsertValue, whole).find(overlaps)?;
         (insertion[2..].len() == path.len()).then_some(insertion[1])

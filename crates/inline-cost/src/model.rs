@@ -1,0 +1,139 @@
+//! The cost model as a pass holds it: the rules, and what it keeps from one question to the next.
+
+use indexmap::IndexMap;
+use optsim_analysis::Target;
+use optsim_ir::{AttrSet, Body, Global, GlobalId, Module, SecondaryMap};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::deferral::DirectCalls;
+use crate::knobs::Knobs;
+use crate::walk::{self, Ephemerals, Interruption, Outcome, Request, Scratch};
+use crate::{Assessment, CostOptions, Reason, Scene, Sink, Site, Verdict, check_viable};
+
+/// Assesses the calls of one module. The module may change between questions.
+#[derive(Debug)]
+pub struct CostModel {
+    pub(crate) rules: Rules,
+    pub(crate) targets: Targets,
+    /// For the attributes of a caller and a callee, whether they mix.
+    pub(crate) mixing: FxHashMap<[AttrSet; 2], bool>,
+    pub(crate) direct_calls: PerBody<DirectCalls>,
+    ephemerals: PerBody<Ephemerals>,
+    scratch: Scratch,
+    /// The walks that met an obstacle and have not been reported yet.
+    pub(crate) interruptions: Vec<Interruption>,
+}
+
+/// All that stays the same from one question to the next.
+#[derive(Debug)]
+pub(crate) struct Rules {
+    pub(crate) options: CostOptions,
+    pub(crate) knobs: Knobs,
+    pub(crate) reports_interruptions: bool,
+    pub(crate) allows_recursion: bool,
+    /// Whether the dynamic linker may replace any function that is not `dso_local`.
+    has_semantic_interposition: bool,
+}
+
+impl Rules {
+    pub(crate) fn is_interposable(&self, global: &Global) -> bool {
+        global.linkage.is_interposable() || self.has_semantic_interposition && !global.is_dso_local()
+    }
+}
+
+impl CostModel {
+    /// A model for `module`.
+    pub fn new(module: &Module, options: CostOptions) -> Self {
+        let interposition = module.flag("SemanticInterposition").and_then(|flag| module.md_u64(flag));
+        let rules = Rules {
+            options,
+            knobs: Knobs::new(module),
+            reports_interruptions: false,
+            allows_recursion: false,
+            has_semantic_interposition: interposition.is_some_and(|flag| flag != 0),
+        };
+        let (targets, mixing, direct_calls, ephemerals, scratch) = Default::default();
+        Self { rules, targets, mixing, direct_calls, ephemerals, scratch, interruptions: Vec::new() }
+    }
+
+    /// Works as LLVM's inliners do when `-pass-remarks-missed` matches `inline`: every walk goes on past the threshold,
+    /// and one that meets an obstacle is kept for [`Self::report_interruptions`].
+    #[must_use]
+    pub fn with_missed_remarks(mut self, wanted: bool) -> Self {
+        self.rules.reports_interruptions = wanted;
+        self.rules.options.full_cost |= wanted;
+        self
+    }
+
+    /// Whether a callee may call itself, as the sample loader can be told to allow.
+    #[must_use]
+    pub fn allowing_recursion(mut self, allowed: bool) -> Self {
+        self.rules.allows_recursion = allowed;
+        self
+    }
+
+    /// Decides a call, and tells `sink` how. Pass `&mut ()` to hear nothing.
+    pub fn assess(&mut self, scene: &Scene, site: Site, sink: &mut impl Sink) -> Assessment {
+        if let Some(verdict) = self.by_attributes(scene, site) {
+            verdict.into()
+        } else if self.rules.options.all_viable && check_viable(scene.module, site.callee).is_ok() {
+            Verdict::Always(Reason::AllViable).into()
+        } else {
+            self.weigh(scene, site, site.callee, sink).assessment
+        }
+    }
+
+    /// Decides a call by its cost alone, on the target of the function `priced_as`.
+    pub(crate) fn weigh(&mut self, scene: &Scene, site: Site, priced_as: GlobalId, sink: &mut impl Sink) -> Outcome {
+        let module = scene.module;
+        let target = self.targets.index_of(module, scene.attrs(priced_as));
+        let ephemerals = module
+            .body(site.callee)
+            .map(|body| self.ephemerals.get(site.callee, body, || Ephemerals::of(module, body)));
+        let request = Request { scene, rules: &self.rules, target: self.targets.get(target), site, is_nested: false };
+        walk::weigh(request, ephemerals, &mut self.scratch, &mut self.interruptions, sink)
+    }
+}
+
+/// The target of each set of function attributes.
+#[derive(Debug, Default)]
+pub(crate) struct Targets(IndexMap<AttrSet, Target, FxBuildHasher>);
+
+impl Targets {
+    pub(crate) fn index_of(&mut self, module: &Module, attrs: AttrSet) -> usize {
+        let entry = self.0.entry(attrs);
+        let index = entry.index();
+        entry.or_insert_with(|| Target::of(module, attrs));
+        index
+    }
+
+    pub(crate) fn get(&self, index: usize) -> &Target {
+        &self.0[index]
+    }
+}
+
+/// Something computed from each function's body, and computed again once the body has changed.
+#[derive(Debug)]
+pub(crate) struct PerBody<T: Clone>(SecondaryMap<GlobalId, Option<(Revision, T)>>);
+
+/// Ids are never reused, so making or erasing any instruction changes one of these.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Revision {
+    made: usize,
+    placed: usize,
+}
+
+impl<T: Clone> Default for PerBody<T> {
+    fn default() -> Self {
+        Self(SecondaryMap::new())
+    }
+}
+
+impl<T: Clone> PerBody<T> {
+    pub(crate) fn get(&mut self, function: GlobalId, body: &Body, compute: impl FnOnce() -> T) -> &T {
+        let now = Revision { made: body.inst_bound(), placed: body.inst_count() };
+        let slot = &mut self.0[function];
+        slot.take_if(|(then, _)| *then != now);
+        &slot.get_or_insert_with(|| (now, compute())).1
+    }
+}
