@@ -53,6 +53,13 @@ pub(crate) fn explain(failure: Failure, source: &[u8]) -> Fault {
                 {
                     "the function before this one has no closing `}`".into()
                 }
+                _ if accepts("zeroinitializer")
+                    && let Some(name) = local_before(&source[..start as usize]) =>
+                {
+                    format!(
+                        "expected a value after the type `{name}`; if `{name}` is a value, write its type before it"
+                    )
+                }
                 _ => format!("expected {}, found `{found}`", phrase(&expected)),
             };
             Fault::at(start, message)
@@ -61,6 +68,12 @@ pub(crate) fn explain(failure: Failure, source: &[u8]) -> Fault {
             Fault::at(location, "this is not LLVM IR")
         }
     }
+}
+
+/// The `%name` that a text ends with.
+fn local_before(text: &[u8]) -> Option<String> {
+    let word = text.trim_ascii_end().rsplit(|byte| byte.is_ascii_whitespace() || b"(,".contains(byte)).next()?;
+    word.starts_with(b"%").then(|| excerpt(word))
 }
 
 /// The start of a token that may be very long.
@@ -76,10 +89,10 @@ fn phrase(expected: &[String]) -> String {
         let closes = names.contains(&"ret") && names.contains(&"}");
         return if closes { format!("{phrase} or the function's closing `}}`") } else { (*phrase).into() };
     }
-    let follows_type = names.contains(&"*") || names.contains(&"addrspace");
+
     let closes = names.iter().any(|name| matches!(*name, ")" | "]" | "}" | ">"));
     let spell = |name: &str| match name {
-        _ if follows_type && TYPE_SUFFIXES.contains(&name) => None,
+        _ if names.len() > 1 && TYPE_SUFFIXES.contains(&name) => None,
         "Local" if !closes => Some("a name such as `%x`".into()),
         "String" if !names.contains(&"FlagAttr") => Some("a string".into()),
         "FlagAttr" if !names.contains(&",") => Some("an attribute".into()),

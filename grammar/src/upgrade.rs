@@ -77,13 +77,13 @@ impl Upgrade {
         if let Some(kind) = written.strip_prefix(b"llvm.dbg.").and_then(DebugKind::from_keyword) {
             return Self { change: Change::BecomeRecord(kind), ..unchanged };
         }
-        let written = written.replace("llvm.invariant.group.barrier", "llvm.launder.invariant.group");
-        let written = written.replace("llvm.experimental.vector.reduce.", "llvm.vector.reduce.");
-        let intrinsic = Intrinsic::from_name(&written).unwrap_or(Intrinsic::Other);
+        let renamed = written.replace("llvm.invariant.group.barrier", "llvm.launder.invariant.group");
+        let renamed = renamed.replace("llvm.experimental.vector.reduce.", "llvm.vector.reduce.");
+        let intrinsic = Intrinsic::from_name(&renamed).unwrap_or(Intrinsic::Other);
         let mut new = context.signature(signature).clone();
         let change = Change::of(intrinsic, &mut new);
         let new_name = match intrinsic {
-            Intrinsic::Other => context.symbol(without_pointees(&written)),
+            Intrinsic::Other => context.symbol(without_pointees(written)),
             _ if intrinsic.accepts(context, &new) => context.symbol(intrinsic.name(context, &new)),
             _ => return unchanged,
         };

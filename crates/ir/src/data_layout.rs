@@ -156,6 +156,10 @@ impl DataLayout {
         let mentions = |words: &[&str]| words.iter().any(|word| triple.contains_str(word));
         let apple = mentions(&["darwin", "macos", "-ios", "tvos", "watchos"]);
         let windows = mentions(&["windows", "win32", "mingw", "cygwin", "uefi"]);
+        // These have another object format than their system suggests.
+        if (apple || windows) && mentions(&["-elf"]) || !apple && mentions(&["apple", "macho", "coff"]) {
+            return None;
+        }
         macro_rules! with_mixed_pointers {
             ($start:literal, $end:literal) => {
                 Some(concat!($start, "-p270:32:32-p271:32:32-p272:64:64-", $end))

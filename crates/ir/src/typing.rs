@@ -214,7 +214,7 @@ impl Rules<'_> {
         let signature = context.signature(signature);
         let (wanted, given) = (signature.params.len(), arguments.len());
         if given < wanted || (given > wanted && !signature.variadic) {
-            return Err(format!("the call's type has {wanted} parameters, but it passes {given} arguments"));
+            return Err(format!("the number of arguments is {given}, but the call's type asks for {wanted}"));
         }
         // Any value can be wrapped as metadata.
         for (param, argument) in signature.params.iter().zip(arguments).filter(|(param, _)| **param != TypeId::METADATA)

@@ -68,9 +68,15 @@ impl Source {
                 }
                 other => Diagnostic::of_profile(&name, &error.text, other.mistaken_for("LLVM IR as text")),
             })?;
+        let verified = optsim_ir::verify_input(&mut module);
         let locate = |fault| Diagnostic::of_ir(&name, module.source(), fault);
-        optsim_ir::verify(&module).map_err(locate)?;
-        let warnings = warnings.into_iter().take(MAX_WARNINGS).map(|fault| locate(fault).summary()).collect();
+        let warnings = verified
+            .map_err(locate)?
+            .into_iter()
+            .chain(warnings)
+            .take(MAX_WARNINGS)
+            .map(|fault| locate(fault).summary())
+            .collect();
         module.identifier = name;
         Ok(Input { module, warnings })
     }

@@ -1,9 +1,12 @@
 //! Calls and debug records. Older IR wrote the records as calls.
 
+use std::ops::Range;
+
 use optsim_ir::{
     Assignment, AttrSet, Bundle, Call, CallingConv, DebugKind, DebugRecord, DebugValue, Flags, Inst, MdId, Op, Symbol,
     TailKind, Type, TypeId, Value,
 };
+use smallvec::SmallVec;
 
 use super::{Builder, Built, Literal, Untyped, fail, pop};
 use crate::upgrade::{OldCall, Upgrade};
@@ -101,11 +104,10 @@ impl Builder<'_> {
     }
 
     /// Brings a call of an intrinsic up to date, and says whether it is still a call.
-    pub(super) fn finish_intrinsic_call(&mut self, inst: &mut Inst, at: u32) -> Built<bool> {
-        let Some(upgrade) = self.inst.intrinsic.take() else { return Ok(true) };
-        if let Some((kind, location)) = upgrade.debug_kind().zip(inst.location) {
-            self.debug_call(at, kind, location, upgrade)?;
-            return Ok(false);
+    pub(super) fn finish_intrinsic_call(&mut self, inst: &mut Inst) -> bool {
+        let Some(upgrade) = self.inst.intrinsic.take() else { return true };
+        if upgrade.debug_kind().zip(inst.location).is_some_and(|(kind, location)| self.debug_call(kind, location)) {
+            return false;
         }
         let old = OldCall {
             context: self.context,
@@ -116,32 +118,30 @@ impl Builder<'_> {
             groups: &mut self.groups,
         };
         if !upgrade.rewrite(old) {
-            return Ok(false);
+            return false;
         }
         self.inst.operands[0] = self.address(self.inst.call.callee_type, upgrade.name).into();
         self.chunk.called_intrinsics.entry(upgrade.name).or_insert(upgrade.signature);
-        Ok(true)
+        true
     }
 
-    /// Reads a call of `llvm.dbg.*` as the record with the same operands.
-    fn debug_call(&mut self, at: u32, kind: DebugKind, location: MdId, upgrade: Upgrade) -> Built {
-        let operands = &mut self.inst.operands;
-        operands.remove(0);
-        self.inst.arg_list = self.inst.arg_list.take().map(|list| list.start - 1..list.end - 1);
-        // Before LLVM 6, `llvm.dbg.value` had an offset. As in LLVM, a record with any but 0 is lost.
-        if self.context.signature(upgrade.signature).params.get(1) == Some(&TypeId::I64)
-            && operands.len() > 1
-            && operands.remove(1).as_const().is_none_or(|offset| !self.context.is_zero(offset))
-        {
-            self.inst.arg_list = None;
-            return Ok(());
+    /// Reads a call of `llvm.dbg.*` as the record with the same operands, and says whether it has a record's shape.
+    fn debug_call(&mut self, kind: DebugKind, location: MdId) -> bool {
+        let mut operands = SmallVec::<[Value; 8]>::from_slice(&self.inst.operands[1..]);
+        let arg_list = self.inst.arg_list.clone().map(|list| list.start - 1..list.end - 1);
+        // Before LLVM 6, `llvm.dbg.value` had an offset, which compilers left at 0.
+        if arg_list.is_none() && operands.get(1) == Some(&self.context.i64(0).into()) {
+            operands.remove(1);
         }
         operands.push(Value::Metadata(location));
-        self.debug_record(at, kind)
+        let Some(record) = record_of(kind, &operands, arg_list) else { return false };
+        self.function.records.push(record);
+        self.inst.arg_list = None;
+        true
     }
 
     pub(crate) fn debug_record(&mut self, at: u32, kind: DebugKind) -> Built {
-        let Some(record) = self.record_from_operands(kind) else {
+        let Some(record) = record_of(kind, &self.inst.operands, self.inst.arg_list.take()) else {
             let operands = match kind {
                 DebugKind::Label => "label, location",
                 DebugKind::Assign => "value, variable, expression, id, address, expression, location",
@@ -155,28 +155,28 @@ impl Builder<'_> {
         self.inst.operands.clear();
         Ok(())
     }
+}
 
-    fn record_from_operands(&mut self, kind: DebugKind) -> Option<DebugRecord> {
-        use Value::Metadata as Node;
-        let operands = &self.inst.operands[..];
-        let (value, rest) = match (kind, self.inst.arg_list.take()) {
-            (DebugKind::Label, None) => (DebugValue::List(Box::default()), operands),
-            (_, None) => (DebugValue::One(*operands.first()?), &operands[1..]),
-            (_, Some(list)) if list.start == 0 => {
-                (DebugValue::List(operands.get(list.clone())?.into()), &operands[list.end..])
-            }
-            (_, Some(_)) => return None,
-        };
-        let (variable, expression, assignment, location) = match (kind, rest) {
-            (DebugKind::Label, &[Node(label), Node(location)]) => (label, None, None, location),
-            (
-                DebugKind::Assign,
-                &[Node(variable), Node(expression), Node(id), address, Node(address_expression), Node(location)],
-            ) => (variable, Some(expression), Some(Assignment { id, address, address_expression }.into()), location),
-            (DebugKind::Label | DebugKind::Assign, _) => return None,
-            (_, &[Node(variable), Node(expression), Node(location)]) => (variable, Some(expression), None, location),
-            _ => return None,
-        };
-        Some(DebugRecord { kind, value, variable, expression, assignment, location })
-    }
+/// The record with these operands, of which those in `arg_list` stand in a `!DIArgList`.
+fn record_of(kind: DebugKind, operands: &[Value], arg_list: Option<Range<usize>>) -> Option<DebugRecord> {
+    use Value::Metadata as Node;
+    let (value, rest) = match (kind, arg_list) {
+        (DebugKind::Label, None) => (DebugValue::List(Box::default()), operands),
+        (_, None) => (DebugValue::One(*operands.first()?), &operands[1..]),
+        (_, Some(list)) if list.start == 0 => {
+            (DebugValue::List(operands.get(list.clone())?.into()), &operands[list.end..])
+        }
+        (_, Some(_)) => return None,
+    };
+    let (variable, expression, assignment, location) = match (kind, rest) {
+        (DebugKind::Label, &[Node(label), Node(location)]) => (label, None, None, location),
+        (
+            DebugKind::Assign,
+            &[Node(variable), Node(expression), Node(id), address, Node(address_expression), Node(location)],
+        ) => (variable, Some(expression), Some(Assignment { id, address, address_expression }.into()), location),
+        (DebugKind::Label | DebugKind::Assign, _) => return None,
+        (_, &[Node(variable), Node(expression), Node(location)]) => (variable, Some(expression), None, location),
+        _ => return None,
+    };
+    Some(DebugRecord { kind, value, variable, expression, assignment, location })
 }

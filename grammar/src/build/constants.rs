@@ -72,9 +72,7 @@ impl Builder<'_> {
             (Literal::Typed(constant) | Literal::Struct(constant), _) if context.constant_type(constant) == ty => {
                 Ok(constant)
             }
-            (Literal::Null, Type::Ptr(_))
-            | (Literal::None, Type::Token)
-            | (Literal::EmptyArray, Type::Array { len: 0, .. }) => Ok(context.zero(ty)),
+            (Literal::Null, Type::Ptr(_)) | (Literal::None, Type::Token) => Ok(context.zero(ty)),
             (Literal::Local(name), _) => {
                 fail(at, format!("a constant cannot use the local value `%{}`", self.quote(name.span)))
             }
@@ -82,7 +80,7 @@ impl Builder<'_> {
                 fail(at, format!("there are no constants of type `{}`", self.spell(ty)))
             }
             (Literal::Undef, _) => Ok(context.undef(ty)),
-            (Literal::Poison, _) => Ok(context.poison(ty)),
+            (Literal::Poison, _) | (Literal::EmptyArray, Type::Array { len: 0, .. }) => Ok(context.poison(ty)),
             (Literal::Zero, _) => Ok(context.zero(ty)),
             (Literal::Struct(constant), _)
                 if context.struct_body(ty) == context.struct_body(context.constant_type(constant)) =>

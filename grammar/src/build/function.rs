@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
         let mut inst = self.inst.finished.take().expect("an instruction came first");
         let is_location = |attachment: &mut Attachment| attachment.kind == KnownAttachment::Dbg.into();
         inst.location = self.attachments.extract_if(.., is_location).last().map(|attachment| attachment.node);
-        if self.inst.intrinsic.is_none() || self.finish_intrinsic_call(&mut inst, at)? {
+        if self.inst.intrinsic.is_none() || self.finish_intrinsic_call(&mut inst) {
             let id = self.append(block, inst, at)?;
             match (inst.ty, name) {
                 (TypeId::VOID, None) => {}

@@ -233,7 +233,9 @@ impl Builder<'_> {
                 }
             }
         };
-        let key = global_key(context, name);
+        // `@""` has no name, and so cannot clash with another.
+        let is_nameless = name.span.start == name.span.end;
+        let key = if is_nameless { context.symbol(format!("\0@{offset}")) } else { global_key(context, name) };
         global.comdat = global.comdat.or(has_own_comdat.then_some(key));
         Attachment::sort(&mut self.attachments);
         global.attachments = self.attachments.drain(..).collect();

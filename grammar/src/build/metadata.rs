@@ -142,9 +142,7 @@ impl Builder<'_> {
             }
         }
         if kind != NodeKind::Location {
-            // opt keeps one node for each type with an identifier, and marks it so.
-            let has_identifier = kind == NodeKind::CompositeType && !seen.insert(Key::Identifier);
-            return Ok(self.pop_node(kind, distinct || has_identifier, start));
+            return Ok(self.pop_node(kind, distinct, start));
         }
         let location = self.location(distinct, fields).or_else(|message| fail(at, message))?;
         pop(&mut self.fields, start);

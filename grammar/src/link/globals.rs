@@ -11,17 +11,9 @@ use crate::token::Token;
 pub(super) fn resolve(context: &mut Context, chunks: &mut [Chunk]) -> Result<Vec<Definition>, Fault> {
     let (mut definitions, ids) = order(context, chunks)?;
     check_comdats(context, chunks, &definitions)?;
-    let id_of = |provisional: GlobalId| ids.get(&Symbol::at(provisional.index())).copied();
-    if context.constants().filter_map(|constant| context.as_global(constant)).any(|global| id_of(global).is_none()) {
-        return Err(first_use(context, |token| {
-            let Token::Global(name) = token else { return None };
-            let key = global_key(context, name);
-            let is_intrinsic = context.symbol_text(key).starts_with(b"llvm.");
-            (!ids.contains_key(&key) && !is_intrinsic)
-                .then(|| format!("`@{}` is not declared or defined", spell_global(context, key)))
-        }));
-    }
+    check_addresses(context, &definitions, &ids)?;
 
+    let id_of = |provisional: GlobalId| ids.get(&Symbol::at(provisional.index())).copied();
     let mut labels: FxHashMap<GlobalId, FxHashMap<Symbol, BlockId>> = FxHashMap::default();
     let mut addresses = FxHashMap::default();
     for (offset, constant) in chunks.iter().flat_map(|chunk| &chunk.block_addresses) {
@@ -80,6 +72,37 @@ fn order(context: &Context, chunks: &mut [Chunk]) -> Result<(Vec<Definition>, Fx
         is_new
     });
     repeated.map_or(Ok((definitions, ids)), Err)
+}
+
+/// Every global that a constant names is defined, and in the address space that its use was written with.
+fn check_addresses(
+    context: &Context,
+    definitions: &[Definition],
+    ids: &FxHashMap<Symbol, GlobalId>,
+) -> Result<(), Fault> {
+    let mut misused = Vec::new();
+    for constant in context.constants() {
+        let Some(global) = context.as_global(constant) else { continue };
+        let Some(id) = ids.get(&Symbol::at(global.index())) else { return Err(first_undefined(context, ids)) };
+        if context.constant_type(constant) != context.ptr_type(definitions[id.index()].global.address_space) {
+            misused.push(*id);
+        }
+    }
+    misused.iter().min().map_or(Ok(()), |id| {
+        let Definition { key, global, .. } = &definitions[id.index()];
+        let (name, ty) = (spell_global(context, *key), context.spell_type(context.ptr_type(global.address_space)));
+        Err(Fault::at(global.offset, format!("`@{name}` has the type `{ty}`, but is used with another address space")))
+    })
+}
+
+fn first_undefined(context: &Context, ids: &FxHashMap<Symbol, GlobalId>) -> Fault {
+    first_use(context, |token| {
+        let Token::Global(name) = token else { return None };
+        let key = global_key(context, name);
+        // An intrinsic may have been declared under the name that its upgrade gave it.
+        let is_known = ids.contains_key(&key) || context.symbol_text(key).starts_with(b"llvm.");
+        (!is_known).then(|| format!("`@{}` is not declared or defined", spell_global(context, key)))
+    })
 }
 
 fn check_comdats(context: &Context, chunks: &[Chunk], definitions: &[Definition]) -> Result<(), Fault> {

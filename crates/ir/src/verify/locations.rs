@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
-use crate::{Fault, Key, KnownAttachment, MdId, Module, NodeKind};
+use crate::{Fault, GlobalId, InstId, Key, KnownAttachment, MdId, Module, NodeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Broken {
@@ -61,25 +61,39 @@ impl<'a> Locations<'a> {
     }
 }
 
-/// Turns each broken location of an instruction into a plain attachment, and describes the first. A circle is an error.
+/// Turns each broken location of an instruction into a plain attachment, drops the debug records beside a broken one,
+/// and describes the first. It does nothing if there is a circle, which stays an error.
 pub(super) fn set_aside_broken(module: &mut Module) -> Option<Fault> {
     let locations = Locations::new(module);
     let mut found = Vec::new();
     for (function, body) in module.definitions() {
         for inst in body.all_insts() {
-            match body[inst].location.map_or(Ok(()), |location| locations.check(location)) {
-                Ok(()) => {}
-                Err(Broken::Circle) => return None,
-                Err(broken) => found.push((function, inst, broken)),
+            let own = body[inst].location.and_then(|location| locations.check(location).err());
+            let of_record = body.debug_records(inst).find_map(|record| locations.check(record.location).err());
+            match own.or(of_record) {
+                Some(Broken::Circle) => return None,
+                Some(broken) => found.push(BrokenAt { function, inst, broken, is_own: own.is_some() }),
+                None => {}
             }
         }
     }
-    for (function, inst, _) in &found {
+    for BrokenAt { function, inst, is_own, .. } in &found {
         let body = module.body_mut(*function);
-        let location = body[*inst].location.take();
-        body.set_attachment(*inst, KnownAttachment::Dbg, location);
+        body.clear_debug_records(*inst);
+        if *is_own {
+            let location = body[*inst].location.take();
+            body.set_attachment(*inst, KnownAttachment::Dbg, location);
+        }
     }
-    let (function, inst, broken) = found.first()?;
-    let message = format!("{broken}; passes see no location here (instructions affected: {})", found.len());
-    Some(Fault::at(module.body(*function)?.source_offset(*inst), message))
+    let first = found.first()?;
+    let message = format!("{}; it is ignored, with its debug records (places affected: {})", first.broken, found.len());
+    Some(Fault::at(module.body(first.function)?.source_offset(first.inst), message))
+}
+
+struct BrokenAt {
+    function: GlobalId,
+    inst: InstId,
+    broken: Broken,
+    /// Whether the instruction's own location is broken, and not only a record's.
+    is_own: bool,
 }

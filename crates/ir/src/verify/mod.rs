@@ -34,8 +34,7 @@ pub fn verify(module: &Module) -> Result<(), Fault> {
 
 /// Checks a module that was just parsed, and gives a warning if it has broken debug locations.
 ///
-/// opt goes on without debug information in that case. Here only the broken locations are put out of the passes'
-/// sight, and they are still printed.
+/// opt goes on without debug information in that case. Here only what is broken is put out of the passes' sight.
 ///
 /// # Errors
 /// As [`verify`].
