@@ -19,7 +19,7 @@ impl FunctionUses {
             global.operands().for_each(|operand| uses.add(module, &[operand.into()]));
         }
         for (_, body) in module.definitions() {
-            body.all_insts().for_each(|inst| uses.add(module, body.operands(inst)));
+            uses.add_body(module, body);
         }
         uses
     }
@@ -40,6 +40,11 @@ impl FunctionUses {
     #[inline]
     pub fn remove(&mut self, module: &Module, operands: &[Value]) {
         self.adjust(module, operands, -1);
+    }
+
+    /// Notes a whole new body.
+    pub fn add_body(&mut self, module: &Module, body: &Body) {
+        body.all_insts().for_each(|inst| self.add(module, body.operands(inst)));
     }
 
     /// Notes that a whole body is gone.

@@ -84,7 +84,7 @@ impl<'a> Scene<'a> {
     }
 
     /// How often a call ran. Sampled block counts are too rough for this, so there the call's own count is used.
-    pub(crate) fn call_count(&self, site: Site) -> Option<u64> {
+    pub fn call_count(&self, site: Site) -> Option<u64> {
         if self.is_sampled() {
             total_weight(self.module, self.caller_body(site), site.call)
         } else {

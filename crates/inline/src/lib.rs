@@ -1,1 +1,29 @@
-//! The inliner pass.
+//! The inliner passes: in which order call sites are taken up, and what is done about each.
+//!
+//! A pass in `order` picks a site, and a [`Policy`] advises on it. `act` carries that out, and `report` words the
+//! [`Decision`] that goes into the [`DecisionLog`]. Costs come from `optsim-inline-cost`, and the rewriting from
+//! `optsim-transform`.
+//!
+//! # Invariants
+//!
+//! - A policy only reads. Whatever it advises, the module stays valid and the pass ends.
+//! - Every remark about a call of a defined function is made from a decision, and every decision is in the log.
+//! - Use counts are true after every step. Block frequencies are patched, and recomputed only when LLVM's are.
+//! - A module grows by a bounded amount: past the limit, the pass stops with [`Overgrown`].
+
+mod act;
+mod dead;
+mod decision;
+mod growth;
+mod history;
+mod options;
+mod order;
+mod policy;
+mod report;
+
+pub use act::{Inliner, Settings};
+pub use decision::{Decision, DecisionLog, Outcome, SiteId, WrittenCall};
+pub use growth::Overgrown;
+pub use options::{InlinerOptions, Priority, PriorityOptions, ReplayOptions};
+pub use order::{ComponentInliner, inline_always, inline_by_priority};
+pub use policy::{Advice, ByCost, MandatoryOnly, Policy, Replaying};

@@ -1,12 +1,14 @@
 //! The results of a run, as data and as the text that the command line would write.
 
 use optsim_ir::Module;
+use optsim_pipeline::DecisionLog;
 use optsim_remarks::{Export, Remark, RemarkOptions, Transcript};
 
 /// The results of a run.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub(crate) module: Module,
+    pub(crate) decisions: DecisionLog,
     pub(crate) transcript: Transcript,
     pub(crate) options: RemarkOptions,
 }
@@ -15,6 +17,11 @@ impl Outcome {
     /// The module as the passes left it.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// What the inliner passes decided. It names functions and calls by their ids in the input.
+    pub fn decisions(&self) -> &DecisionLog {
+        &self.decisions
     }
 
     /// The module as text.

@@ -31,8 +31,8 @@ impl Session {
     /// Runs the passes that `options` name. No file is written.
     pub fn run(&self, mut input: Input, options: &Options) -> Result<Outcome, Error> {
         let mut remarks = Remarks::new(options.remarks.clone());
-        input.run(&self.pipeline(options)?, &mut remarks)?;
-        Ok(Outcome { module: input.module, transcript: remarks.finish(), options: options.remarks.clone() })
+        let decisions = input.run(&self.pipeline(options)?, &mut remarks)?;
+        Ok(Outcome { module: input.module, decisions, transcript: remarks.finish(), options: options.remarks.clone() })
     }
 
     pub(crate) fn pipeline<'a>(&self, options: &'a Options) -> Result<Pipeline<'a>, Error> {

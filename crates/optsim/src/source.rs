@@ -6,7 +6,7 @@ use std::path::Path;
 
 use optsim_grammar::{MAX_SOURCE_BYTES, Parsed};
 use optsim_ir::Module;
-use optsim_pipeline::Pipeline;
+use optsim_pipeline::{DecisionLog, Pipeline};
 use optsim_profile::FileKind;
 use optsim_remarks::Remarks;
 
@@ -88,7 +88,7 @@ impl Input {
         &self.module
     }
 
-    pub(crate) fn run(&mut self, pipeline: &Pipeline<'_>, remarks: &mut Remarks) -> Result<(), Error> {
+    pub(crate) fn run(&mut self, pipeline: &Pipeline<'_>, remarks: &mut Remarks) -> Result<DecisionLog, Error> {
         self.warnings.drain(..).for_each(|warning| remarks.warn(warning));
         Ok(pipeline.run(&mut self.module, remarks)?)
     }

@@ -19,6 +19,7 @@ mod syntax;
 
 pub use error::Error;
 pub use options::{Options, PipelineOptions};
+pub use optsim_inline::DecisionLog;
 pub use pass::PassInfo;
 pub use passes::PASSES;
 pub use pipeline::Pipeline;

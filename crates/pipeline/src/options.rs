@@ -2,9 +2,12 @@
 
 use indexmap::IndexMap;
 use optsim_analysis::HotnessOptions;
+use optsim_inline::{InlinerOptions, PriorityOptions, ReplayOptions};
+use optsim_inline_cost::CostOptions;
 use optsim_memprof::{AnnotateOptions, DisambiguateOptions, HintOptions};
 use optsim_options::{InvalidValue, OptionGroup, options};
 use optsim_remarks::RemarkOptions;
+use optsim_transform::InliningOptions;
 
 /// Declares [`Options`]. After each group stand the passes that read it: none if it has an effect in any pipeline.
 macro_rules! option_groups {
@@ -30,10 +33,26 @@ macro_rules! option_groups {
     };
 }
 
+const INLINERS: [&str; 5] =
+    ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline", "always-inline"];
+const ALL_THAT_INLINE: [&str; 6] = [
+    "inline",
+    "inliner-wrapper",
+    "inliner-wrapper-no-mandatory-first",
+    "module-inline",
+    "always-inline",
+    "sample-profile",
+];
+
 option_groups! {
     pipeline: PipelineOptions => [],
     remarks: RemarkOptions => [],
     hotness: HotnessOptions => [],
+    inliner: InlinerOptions => INLINERS,
+    replay: ReplayOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first"],
+    priority: PriorityOptions => ["module-inline"],
+    cost: CostOptions => ALL_THAT_INLINE,
+    inlining: InliningOptions => ALL_THAT_INLINE,
     heap_matching: AnnotateOptions => ["memprof-use"],
     heap_hints: HintOptions => ["memprof-use", "memprof-context-disambiguation", "inline"],
     disambiguation: DisambiguateOptions => ["memprof-context-disambiguation"],

@@ -22,7 +22,7 @@ pub struct PassInfo {
 #[derive(Debug)]
 pub(crate) enum Build {
     Module(fn(&Setup<'_>) -> Result<ModulePass, Error>),
-    #[expect(dead_code, reason = "for the inliner")]
+
     Scc(fn(&Setup<'_>) -> Result<SccStep, Error>),
     Function(fn(&Setup<'_>) -> Result<FunctionPass, Error>),
 }

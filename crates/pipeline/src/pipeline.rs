@@ -1,5 +1,6 @@
 //! Making the passes of a plan, and running them.
 
+use optsim_inline::DecisionLog;
 use optsim_ir::Module;
 use optsim_remarks::Remarks;
 
@@ -31,8 +32,9 @@ impl<'a> Pipeline<'a> {
         Ok(Self { options, stages: stages.collect::<Result<_, _>>()?, plan })
     }
 
-    /// Runs the passes over a verified module. After an error the module is of no use.
-    pub fn run(&self, module: &mut Module, remarks: &mut Remarks) -> Result<(), Error> {
+    /// Runs the passes over a verified module, and returns what the inliners decided. After an error the module is of
+    /// no use.
+    pub fn run(&self, module: &mut Module, remarks: &mut Remarks) -> Result<DecisionLog, Error> {
         let options = self.options;
         for (flag, reader) in options.unread(|pass| self.plan.contains(pass)) {
             remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
@@ -48,7 +50,7 @@ impl<'a> Pipeline<'a> {
             }
         }
         run.warn_of_unloaded_summary(module);
-        Ok(())
+        Ok(run.decisions)
     }
 }
 

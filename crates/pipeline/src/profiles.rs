@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use optsim_profile::ProfileError;
+use optsim_transform::Replay;
 
 use crate::Error;
 
@@ -52,6 +53,13 @@ impl Profiles {
             Arc::new(parse(&bytes).map_err(|source| Error::Profile { path: path.to_owned(), bytes, source })?);
         loaded().insert(key, profile.clone());
         Ok(profile)
+    }
+
+    /// The decisions in the replay file at `path`.
+    pub(crate) fn load_replay(&self, path: &Path) -> Result<Arc<Replay>, Error> {
+        self.load(path, (), |text| {
+            Replay::parse(text).map_err(|error| ProfileError::at_text(error.line, 1, error.to_string()))
+        })
     }
 }
 

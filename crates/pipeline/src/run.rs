@@ -1,7 +1,8 @@
 //! What the passes of one run share.
 
 use optsim_analysis::{Hotness, read_summary};
-use optsim_ir::Module;
+use optsim_inline::DecisionLog;
+use optsim_ir::{Arch, Module};
 use optsim_remarks::Remarks;
 
 use crate::Options;
@@ -12,15 +13,28 @@ pub(crate) struct Run<'a> {
     pub(crate) remarks: &'a mut Remarks,
     /// The profile summary, once a pass has loaded it. As in opt, having one in the module is not enough.
     pub(crate) hotness: Option<Hotness>,
+    /// What the inliner passes have decided.
+    pub(crate) decisions: DecisionLog,
     /// Whether to verify the module when the current stage ends.
     pub(crate) verify_next: bool,
     /// Whether a pass did without a summary that the module has.
     missed_summary: bool,
+    /// Whether a pass has costed calls.
+    has_costed: bool,
 }
 
 impl<'a> Run<'a> {
     pub(crate) fn new(options: &'a Options, remarks: &'a mut Remarks) -> Self {
-        Self { options, remarks, hotness: None, verify_next: false, missed_summary: false }
+        let decisions = DecisionLog::default();
+        Self {
+            options,
+            remarks,
+            hotness: None,
+            decisions,
+            verify_next: false,
+            missed_summary: false,
+            has_costed: false,
+        }
     }
 
     /// Reads the module's profile summary, for this pass and all that follow.
@@ -31,8 +45,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Says that the pass about to run uses the summary only if it is loaded, so that the user hears if it is not.
-    pub(crate) fn expect_summary(&mut self, module: &Module) {
+    /// Says that the pass about to run costs calls, so that the user hears if it lacks the summary or the target's rules.
+    pub(crate) fn expect_costs(&mut self, module: &Module) {
+        if !std::mem::replace(&mut self.has_costed, true) && module.arch() == Arch::Other {
+            let triple = module.text(module.triple);
+            self.remarks.warn(format!(
+                "optsim has no costs for the target '{triple}', and uses generic ones; opt's may differ"
+            ));
+        }
         self.missed_summary |= self.hotness.is_none() && read_summary(module).is_some();
     }
 

@@ -3,9 +3,12 @@
 //! To add one, write a file here with its [`PassInfo`], and list that in [`PASSES`]. If it has flags, list their
 //! group in `options.rs`. The parser, the help and the docs follow from those two lists.
 
+mod inline;
 mod memprof;
 mod profile_summary;
 mod verify;
+
+pub(crate) use inline::with_inliner;
 
 use crate::PassInfo;
 
@@ -14,6 +17,13 @@ pub const PASSES: &[PassInfo] = &[
     // Heap profiles
     memprof::USE,
     memprof::DISAMBIGUATION,
+    // Inlining
+    inline::INLINE,
+    inline::WRAPPER,
+    inline::PLAIN_WRAPPER,
+    inline::ALWAYS,
+    inline::BY_PRIORITY,
+    inline::PRINT_CALL_GRAPH,
     // Housekeeping
     profile_summary::REQUIRE,
     verify::VERIFY,

@@ -22,6 +22,10 @@ pub(super) struct Copies {
     pub(super) entry: BlockId,
     /// The index from which the caller's instructions are new.
     pub(super) first_inst: usize,
+    /// Each call or invoke that was copied, with its copy.
+    pub(super) calls: Vec<(InstId, InstId)>,
+    /// See [`Inlined::size`](super::Inlined::size).
+    pub(super) size: usize,
     /// Whether a `call` was copied.
     pub(super) has_calls: bool,
     /// Whether an `alloca` was copied that may run more than once, or whose size is computed.
@@ -36,6 +40,8 @@ impl Copies {
             merged: FxHashMap::default(),
             entry: BlockId::at(body.block_bound()),
             first_inst: body.inst_bound(),
+            calls: Vec::new(),
+            size: 0,
             has_calls: false,
             has_dynamic_allocas: false,
         }
@@ -129,6 +135,8 @@ impl Inlining<'_> {
         let copy = self.body.append_inst(block, inst, operands);
         self.body.set_name(copy, source.name(original).inlined());
         self.relocate(original, copy);
+        self.copies.calls.extend(inst.op.call().map(|_| (original, copy)));
+        self.copies.size += 1 + source.operands(original).len() / 4;
         copy
     }
 

@@ -45,7 +45,7 @@ impl Inlining<'_> {
         let Some(share) = self.request.count.and_then(|count| Share::of_call(self.module, self.callee, count)) else {
             return;
         };
-        let copies = self.source.all_insts().filter_map(|original| self.copies.of(self.body, original));
+        let copies = self.copies.calls.iter().filter_map(|(original, _)| self.copies.of(self.body, *original));
         for (inst, node) in share.of_calls(self.module, self.request.caller, self.body, copies) {
             self.body.set_attachment(inst, KnownAttachment::Prof, Some(node));
         }

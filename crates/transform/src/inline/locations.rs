@@ -135,6 +135,7 @@ impl Inlining<'_> {
                     assignment.id = self.relocator.assignment(self.module, assignment.id);
                 }
                 self.body.push_debug_record(holder, record);
+                self.copies.size += 1;
             }
             if self.copies.of(self.body, original) == next {
                 next = self.body.next_inst(holder);

@@ -83,10 +83,15 @@ impl<'a> InlineRequest<'a> {
 pub struct Inlined {
     /// The new calls and invokes, in order, less those of intrinsics.
     pub calls: Vec<InstId>,
+    /// Each call of the callee that was kept, with its copy, less those of intrinsics. They stand in the order in which
+    /// LLVM makes the copies.
+    pub copied_calls: Vec<(InstId, InstId)>,
     /// Each block of the callee that was kept, with the block that it became part of.
     pub blocks: Vec<(BlockId, BlockId)>,
     /// The two blocks that the call's block was split into, unless the copy needed none of its own.
     pub halves: Option<[BlockId; 2]>,
+    /// How much memory the copy takes, in instructions. A debug record counts as one, and so do a few operands.
+    pub size: u64,
 }
 
 /// Replaces a call with the body of its callee, and keeps `uses` true if it is given.
@@ -176,7 +181,7 @@ impl Inlining<'_> {
         let calls = self.new_calls();
         let halves = self.splice();
         self.count_new_uses();
-        Inlined { calls, blocks, halves }
+        Inlined { calls, copied_calls: self.copied_calls(), blocks, halves, size: self.copies.size as u64 }
     }
 
     fn facts(&self) -> Facts<'_> {
@@ -212,6 +217,14 @@ impl Inlining<'_> {
     fn new_insts(&self, wanted: impl Fn(InstId) -> bool) -> Vec<InstId> {
         let blocks = successors(Some(self.copies.entry), |block| self.body.next_block(*block));
         blocks.flat_map(|block| self.body.insts(block)).filter(|inst| wanted(*inst)).collect()
+    }
+
+    fn copied_calls(&mut self) -> Vec<(InstId, InstId)> {
+        let (mut calls, body) = (std::mem::take(&mut self.copies.calls), &*self.body);
+        calls.retain(|&(_, copy)| body.block_of(copy).is_some() && self.module.called_intrinsic(body, copy).is_none());
+        calls
+            .sort_by_key(|&(original, copy)| body[copy].op.is_terminator() != self.source[original].op.is_terminator());
+        calls
     }
 
     fn new_calls(&self) -> Vec<InstId> {

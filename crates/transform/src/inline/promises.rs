@@ -70,10 +70,7 @@ impl Inlining<'_> {
         let of = |index, kinds: &[AttrKind]| -> Attrs {
             kinds.iter().filter_map(|kind| self.argument_attr(index, *kind)).collect()
         };
-        let calls =
-            source.all_insts().filter_map(|inst| Some((source.call_site(inst)?, self.copies.of(self.body, inst)?)));
-        let mut calls = calls.peekable();
-        if calls.peek().is_none() {
+        if self.copies.calls.is_empty() {
             return;
         }
         let promised: SmallVec<[_; 4]> =
@@ -83,8 +80,8 @@ impl Inlining<'_> {
         }
 
         let mut changed = Vec::new();
-        for (original, copy) in calls {
-            let Some(site) = self.body.call_site(copy) else { continue };
+        for &(original, copy) in &self.copies.calls {
+            let Some((original, site)) = source.call_site(original).zip(self.body.call_site(copy)) else { continue };
             let mut attrs = site.call.attrs;
             for (index, &passed) in original.args.iter().enumerate() {
                 let is_pointer = || module.address_space(source.type_of(module, passed)).is_some();

@@ -1,0 +1,42 @@
+//! Deleting functions that nothing uses any more.
+
+use optsim_ir::{GlobalId, Module, Symbol, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Inliner;
+
+/// How many globals each comdat had when the pass began.
+pub(crate) fn comdat_sizes(module: &Module) -> FxHashMap<Symbol, usize> {
+    count(module.globals().filter_map(|(_, global)| global.comdat))
+}
+
+fn count(comdats: impl Iterator<Item = Symbol>) -> FxHashMap<Symbol, usize> {
+    let mut counts = FxHashMap::default();
+    comdats.for_each(|comdat| *counts.entry(comdat).or_default() += 1);
+    counts
+}
+
+impl Inliner<'_> {
+    /// Whether a function is unused, and its linkage lets it go.
+    pub(crate) fn is_dead(&self, module: &Module, function: GlobalId) -> bool {
+        module.global(function).linkage.is_discardable_if_unused() && self.known.uses.count(function) == 0
+    }
+
+    /// Deletes a dead function. Its callees may then be down to their last call.
+    pub(crate) fn delete(&mut self, module: &mut Module, function: GlobalId) {
+        self.growth.release(module, function);
+        self.known.frequencies.take(function);
+        module.body(function).into_iter().for_each(|body| self.known.uses.remove_body(module, body));
+        module.global(function).operands().for_each(|operand| self.known.uses.remove(module, &[Value::Const(operand)]));
+        module.remove_global(function);
+    }
+
+    /// Of these dead functions, those whose whole comdat is among them. The linker keeps or drops a comdat as one.
+    pub(crate) fn whole_comdats(&self, module: &Module, mut dead: Vec<GlobalId>) -> Vec<GlobalId> {
+        let dying = count(dead.iter().filter_map(|function| module.global(*function).comdat));
+        dead.retain(|function| {
+            module.global(*function).comdat.is_none_or(|it| dying.get(&it) == self.comdat_sizes.get(&it))
+        });
+        dead
+    }
+}

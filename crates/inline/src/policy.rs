@@ -1,0 +1,79 @@
+//! Policies: what to do about a site, apart from when it is taken up and how it is inlined.
+
+use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict};
+use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
+
+use crate::ReplayOptions;
+
+/// What a policy says of a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// Inline it, and give this verdict in the remark.
+    Inline(Verdict),
+    /// Inline it, because an attribute demands so.
+    Mandatory,
+    /// Leave it, and give this verdict in the remark.
+    Refuse(Verdict),
+    /// Leave it although its verdict is yes, so that its caller can be inlined instead.
+    Defer(Verdict),
+    /// Leave it, with no remark.
+    Ignore,
+}
+
+/// Advises on call sites.
+pub trait Policy {
+    /// What to do about a direct call of a defined function.
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice;
+}
+
+/// LLVM's own policy: the verdict of the cost model.
+#[derive(Clone, Copy, Debug)]
+pub struct ByCost;
+
+impl Policy for ByCost {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+        match costs.assess(scene, site, &mut ()).verdict {
+            verdict if !verdict.inlines() => Advice::Refuse(verdict),
+            verdict if costs.is_deferred(scene, site, verdict) => Advice::Defer(verdict),
+            verdict => Advice::Inline(verdict),
+        }
+    }
+}
+
+/// Inlines only what `alwaysinline` demands.
+#[derive(Clone, Copy, Debug)]
+pub struct MandatoryOnly;
+
+impl Policy for MandatoryOnly {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+        let is_demanded = site.caller != site.callee && costs.by_attributes(scene, site).is_some_and(Verdict::inlines);
+        if is_demanded { Advice::Mandatory } else { Advice::Ignore }
+    }
+}
+
+/// Follows a replay file, and another policy where that has nothing to say.
+#[derive(Clone, Debug)]
+pub struct Replaying<R, P> {
+    replay: R,
+    settings: ReplaySettings,
+    otherwise: P,
+}
+
+impl<R, P> Replaying<R, P> {
+    /// Applies `replay` as `options` say.
+    pub fn new(replay: R, options: &ReplayOptions, otherwise: P) -> Self {
+        let &ReplayOptions { scope, fallback, format, .. } = options;
+        Self { replay, settings: ReplaySettings { scope, fallback, format }, otherwise }
+    }
+}
+
+impl<R: AsRef<Replay>, P: Policy> Policy for Replaying<R, P> {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+        let location = scene.module.body(site.caller).and_then(|body| body[site.call].location);
+        match self.replay.as_ref().advise(scene.module, site.caller, site.callee, location, self.settings) {
+            Some(ReplayAdvice::Inline(reason)) => Advice::Inline(Verdict::Always(Reason::Other(reason))),
+            Some(ReplayAdvice::Leave) => Advice::Ignore,
+            None => self.otherwise.advise(costs, scene, site),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The inliner passes, and the printer of the call graph that orders them.
+
+use optsim_analysis::CallGraph;
+use optsim_inline::{
+    ByCost, Inliner, MandatoryOnly, Overgrown, Replaying, Settings, inline_always, inline_by_priority,
+};
+use optsim_ir::Module;
+
+use crate::Error;
+use crate::cgscc::{self, SccStep};
+use crate::pass::{Build, ModulePass, PassInfo, Setup};
+use crate::run::Run;
+
+pub(super) const INLINE: PassInfo = PassInfo {
+    name: "inline",
+    parameters: Some("only-mandatory"),
+    help: "Inline the calls that are worth their cost, callees first; or only those that alwaysinline demands.",
+    build: Build::Scc(|setup| match setup.parameters {
+        "" | "no-only-mandatory" => by_cost(setup),
+        "only-mandatory" => Ok(SccStep::Inline(Box::new(MandatoryOnly))),
+        other => Err(Error::usage(format!("unknown parameter '{other}' of 'inline'; it takes 'only-mandatory'"))),
+    }),
+};
+
+pub(super) const WRAPPER: PassInfo = PassInfo {
+    name: "inliner-wrapper",
+    parameters: None,
+    help: "The same as cgscc(inline<only-mandatory>,inline).",
+    build: Build::Module(|setup| Ok(bottom_up(vec![SccStep::Inline(Box::new(MandatoryOnly)), by_cost(setup)?]))),
+};
+
+pub(super) const PLAIN_WRAPPER: PassInfo = PassInfo {
+    name: "inliner-wrapper-no-mandatory-first",
+    parameters: None,
+    help: "The same as cgscc(inline).",
+    build: Build::Module(|setup| Ok(bottom_up(vec![by_cost(setup)?]))),
+};
+
+pub(super) const ALWAYS: PassInfo = PassInfo {
+    name: "always-inline",
+    parameters: None,
+    help: "Inline the calls that alwaysinline demands, in the order of the module. Also loads the profile summary.",
+    build: Build::Module(|_| {
+        Ok(Box::new(|module, run| {
+            run.load_summary(module);
+            with_inliner(module, run, |module, inliner, run| Ok(inline_always(module, inliner, run.remarks)?))
+        }))
+    }),
+};
+
+pub(super) const BY_PRIORITY: PassInfo = PassInfo {
+    name: "module-inline",
+    parameters: None,
+    help: "Inline the calls that are worth their cost, in the order of -inline-priority-mode.",
+    build: Build::Module(|_| {
+        Ok(Box::new(|module, run| {
+            run.expect_costs(module);
+            with_inliner(module, run, |module, inliner, run| {
+                Ok(inline_by_priority(module, inliner, &ByCost, &run.options.priority, run.remarks)?)
+            })
+        }))
+    }),
+};
+
+pub(super) const PRINT_CALL_GRAPH: PassInfo = PassInfo {
+    name: "print-lcg",
+    parameters: None,
+    help: "Print the call graph, and the order in which cgscc(...) visits it.",
+    build: Build::Module(|_| {
+        Ok(Box::new(|module, run| {
+            run.remarks.print(CallGraph::of(module).describe(module));
+            Ok(())
+        }))
+    }),
+};
+
+fn by_cost(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<SccStep, Error> {
+    Ok(SccStep::Inline(match &options.replay.file {
+        Some(path) => Box::new(Replaying::new(profiles.load_replay(path)?, &options.replay, ByCost)),
+        None => Box::new(ByCost),
+    }))
+}
+
+fn bottom_up(steps: Vec<SccStep>) -> ModulePass {
+    Box::new(move |module, run| cgscc::run(&steps, module, run))
+}
+
+/// Lends `pass` an inliner with the run's settings, which adds to the run's log.
+pub(crate) fn with_inliner(
+    module: &mut Module,
+    run: &mut Run<'_>,
+    pass: impl FnOnce(&mut Module, Inliner<'_>, &mut Run<'_>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (options, hotness, mut log) = (run.options, run.hotness.clone(), std::mem::take(&mut run.decisions));
+    let settings = Settings {
+        options: &options.inliner,
+        costs: &options.cost,
+        mechanics: &options.inlining,
+        hints: &options.heap_hints,
+        hotness: hotness.as_ref(),
+    };
+    let inliner = Inliner::new(module, settings, &mut log, run.remarks);
+    pass(module, inliner, run)?;
+    run.decisions = log;
+    Ok(())
+}
+
+impl From<Overgrown> for Error {
+    fn from(overgrown: Overgrown) -> Self {
+        Self::Pass(overgrown.to_string())
+    }
+}
