@@ -194,7 +194,9 @@ impl Change {
 
 /// The `alloca` behind a pointer, through the casts that typed pointers needed.
 fn underlying_alloca(context: &Context, body: &Body, mut pointer: Value) -> Option<Value> {
-    loop {
+    // Real code has one or two. Dropping a marker is always safe.
+    const MAX_CASTS: usize = 64;
+    for _ in 0..MAX_CASTS {
         let inst = pointer.as_inst()?;
         let operands = body.operands(inst);
         let is_zero = |index: &Value| index.as_const().is_some_and(|index| context.is_zero(index));
@@ -204,9 +206,9 @@ fn underlying_alloca(context: &Context, body: &Body, mut pointer: Value) -> Opti
             Op::GetElementPtr(_) if operands[1..].iter().all(is_zero) => {}
             _ => return None,
         }
-        // Unreachable code may cast in a circle.
-        pointer = Some(operands[0]).filter(|source| source.as_inst().is_some_and(|source| source < inst))?;
+        pointer = operands[0];
     }
+    None
 }
 
 /// A name with each mangled pointer, such as `p0i8` or `v4p0f32`, cut after its address space.

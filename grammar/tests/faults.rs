@@ -222,3 +222,34 @@ fn nesting_is_refused_past_the_limit_however_it_is_written() {
         assert!(fault(text.as_bytes()).unwrap().message.ends_with(&format!("the limit of {MAX_NESTING}")));
     }
 }
+
+#[test]
+fn text_that_would_grow_without_bound_is_refused() {
+    let aliases = (0..60).map(|level| format!("%t{} = type [1 x {{ %t{level}, %t{level} }}]\n", level + 1));
+    let doubling = format!("%t0 = type i8\n{}", aliases.collect::<String>());
+    assert_eq!(
+        fault(doubling.as_bytes()).unwrap().message,
+        "spelled out, this type has more parts than the limit of 1024"
+    );
+    let flags = format!("!0 = !DIBasicType(flags: {}0)", "DIFlagZero|".repeat(100_000));
+    assert_eq!(fault(flags.as_bytes()).unwrap().message, "these flags are longer than the limit of 4096 bytes");
+    let number = format!("@g = global i99999 {}", "9".repeat(1_000_000));
+    assert_eq!(fault(number.as_bytes()).unwrap().message, "this number is longer than the limit of 20000 digits");
+}
+
+#[test]
+fn the_result_of_an_invoke_exists_only_on_its_normal_path() {
+    let text = |pad_ends_with| {
+        format!(
+            "define i32 @f(ptr %p) personality ptr null {{
+               %r = invoke i32 %p() to label %done unwind label %pad
+             pad:  landingpad i8 cleanup {pad_ends_with}
+             done: ret i32 %r
+             }}"
+        )
+    };
+    assert_eq!(fault(text("unreachable").as_bytes()), None);
+    for ending in ["ret i32 %r", "br label %done"] {
+        assert_eq!(fault(text(ending).as_bytes()).unwrap().message, "`%r` is not defined on every path to this use");
+    }
+}

@@ -2,6 +2,9 @@
 
 use bstr::ByteSlice;
 
+/// Each new type searches the lists of a layout. Real ones have under 30 parts.
+const MAX_SPECS: usize = 256;
+
 /// An alignment in bytes: a power of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Align(u8);
@@ -132,7 +135,7 @@ impl DataLayout {
     /// The layout of a module with this `target datalayout` and triple, either of which may be empty.
     ///
     /// # Errors
-    /// With the part of `written` that is malformed.
+    /// With the part of `written` that is malformed, or is one too many.
     pub fn new<'a>(written: &'a [u8], triple: &[u8]) -> Result<Self, &'a [u8]> {
         let mut layout = Self::default();
         let arch = Arch::of(triple);
@@ -145,8 +148,8 @@ impl DataLayout {
             // LLVM adds this to x86 layouts from before it aligned i128 as the ABI asks.
             layout.ints.push((128, Alignments::both(Align::at_least(16))));
         }
-        for spec in specs.split_str("-").filter(|_| !specs.is_empty()) {
-            layout.apply(spec).ok_or(spec)?;
+        for (index, spec) in specs.split_str("-").filter(|_| !specs.is_empty()).enumerate() {
+            layout.apply(spec).filter(|()| index < MAX_SPECS).ok_or(spec)?;
         }
         Ok(layout)
     }

@@ -4,10 +4,11 @@
 
 use std::collections::hash_map::Entry;
 
+use indexmap::IndexMap;
 use optsim_ir::{
     Attachment, AttrSet, BlockId, Body, DebugRecord, Inst, InstId, KnownAttachment, Name, Op, Text, TypeId, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Builder, Built, GroupUse, fail};
 use crate::token::{Form, Ident};
@@ -228,9 +229,13 @@ impl<'a> Builder<'a> {
         let state = &mut self.function;
         state.body.push_source_offset(at);
         let id = state.body.append_inst(block, inst, &self.inst.operands);
-        for attachment in &self.attachments {
-            state.body.set_attachment(id, attachment.kind, Some(attachment.node));
+        if self.attachments.len() > 1 {
+            // Of two attachments of one kind, the later stands.
+            let by_kind: IndexMap<_, _, FxBuildHasher> =
+                self.attachments.drain(..).map(|each| (each.kind, each)).collect();
+            self.attachments.extend(by_kind.into_values());
         }
+        state.body.set_attachments(id, &self.attachments);
         state.records.drain(..).for_each(|record| state.body.push_debug_record(id, record));
         state.groups.extend(self.groups.iter().map(|&(offset, number)| GroupUse { call: Some(id), number, offset }));
         if inst.op.is_terminator() {

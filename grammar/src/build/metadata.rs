@@ -83,8 +83,10 @@ impl Builder<'_> {
     }
 
     /// `flags | more`. As compilers space them, the flags stay one span of the source.
-    pub(crate) fn join_flags(&self, flags: MdValue, more: Span) -> MdValue {
+    pub(crate) fn join_flags(&self, flags: MdValue, more: Span) -> Built<MdValue> {
         const BAR: &[u8] = b" | ";
+        /// Several times the length of all the flags that there are.
+        const MAX_BYTES: usize = 4096;
         let number;
         let flags: &[u8] = match flags {
             MdValue::Word(text) => self.context.text(text),
@@ -94,11 +96,14 @@ impl Builder<'_> {
             }
             _ => &[],
         };
+        if flags.len() > MAX_BYTES {
+            return fail(more.start, format!("these flags are longer than the limit of {MAX_BYTES} bytes"));
+        }
         let before = &self.source()[..more.start as usize];
-        MdValue::Word(match before.strip_suffix(BAR).and_then(|before| before.strip_suffix(flags)) {
+        Ok(MdValue::Word(match before.strip_suffix(BAR).and_then(|before| before.strip_suffix(flags)) {
             Some(before) => Text::in_source(before.len() as u32..more.end),
             None => self.context.add_text([flags, BAR, more.of(self.source())].concat()),
-        })
+        }))
     }
 
     #[inline]

@@ -5,6 +5,8 @@ use optsim_ir::{MAX_NESTING, Signature, StructBody, StructName, Symbol, Type, Ty
 use super::{Builder, Built, fail, pop, push};
 use crate::token::{Form, Ident};
 
+const MAX_ALIAS_PARTS: usize = 1024;
+
 impl Builder<'_> {
     #[inline]
     pub(crate) fn push_type(&mut self, ty: TypeId) -> u32 {
@@ -65,6 +67,12 @@ impl Builder<'_> {
                 *used,
                 format!("`{}` is not a struct, so it must be defined before this use", self.spell(alias)),
             );
+        }
+        // An alias is spelled out wherever it is printed, and each alias of aliases could double in length.
+        let mut parts = vec![ty];
+        let mut walk = std::iter::from_fn(|| parts.pop().map(|part| parts.extend(self.context.ty(part).parts())));
+        if walk.nth(MAX_ALIAS_PARTS).is_some() {
+            return fail(at, format!("spelled out, this type has more parts than the limit of {MAX_ALIAS_PARTS}"));
         }
         self.chunk.type_aliases.insert(alias, ty);
         Ok(())

@@ -2,20 +2,26 @@
 
 use optsim_ir::{Align, AttrKind, AttrList, AttrSet, Context, Fault, GlobalKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::build::{Chunk, Definition, GroupUse};
 
 pub(super) struct Groups(FxHashMap<u32, AttrSet>);
 
+fn sum(context: &Context, sets: impl Iterator<Item = AttrSet>) -> AttrSet {
+    match &sets.collect::<SmallVec<[_; 2]>>()[..] {
+        [only] => *only,
+        sets => AttrSet::new(context, &sets.iter().flat_map(|set| set.attrs(context)).copied().collect::<Vec<_>>()),
+    }
+}
+
 impl Groups {
     /// Two definitions of one group add up, as in LLVM.
     pub(super) fn new(context: &Context, chunks: &[Chunk]) -> Self {
-        let mut groups = FxHashMap::default();
-        for (number, attrs) in chunks.iter().flat_map(|chunk| &chunk.groups) {
-            let group = groups.entry(*number).or_insert(AttrSet::EMPTY);
-            *group = group.union(context, *attrs);
-        }
-        Self(groups)
+        let mut definitions: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.groups).collect();
+        definitions.sort_by_key(|(number, _)| *number);
+        let groups = definitions.chunk_by(|a, b| a.0 == b.0);
+        Self(groups.map(|group| (group[0].0, sum(context, group.iter().map(|(_, attrs)| *attrs)))).collect())
     }
 
     /// A warning at the first use of each undefined group. opt takes such a group as empty, and so do many LLVM tests.
@@ -37,9 +43,9 @@ impl Groups {
         let extend =
             |attrs: &mut AttrList, group| *attrs = attrs.map_function(context, |own| own.union(context, group));
         for Definition { global, groups, .. } in definitions {
-            for GroupUse { call, number, .. } in std::mem::take(groups) {
-                let group = self.0.get(&number).copied().unwrap_or(AttrSet::EMPTY);
-                match (call, &mut global.kind) {
+            for uses in std::mem::take(groups).chunk_by(|a, b| a.call == b.call) {
+                let group = sum(context, uses.iter().filter_map(|used| self.0.get(&used.number).copied()));
+                match (uses[0].call, &mut global.kind) {
                     (None, GlobalKind::Function(function)) => extend(&mut function.attrs, group),
                     (None, GlobalKind::Variable(variable)) => variable.attrs = variable.attrs.union(context, group),
                     (None, GlobalKind::Alias(_) | GlobalKind::IFunc(_)) => {}

@@ -175,7 +175,8 @@ impl Body {
     /// Reorders a use list: the use that is `i`th now goes to place `places[i]`. It does nothing, and says so, unless
     /// `places` is a permutation of the list's length.
     pub fn permute_uses(&mut self, value: Value, places: &[u32]) -> bool {
-        let slots: Vec<_> = successors(self.first_use(value), |slot| self.links[slot.index()].next).collect();
+        let slots = successors(self.first_use(value), |slot| self.links[slot.index()].next);
+        let slots: Vec<_> = slots.take(places.len() + 1).collect();
         let mut order: Vec<_> = places.iter().copied().zip(slots.iter().map(|slot| slot.index())).collect();
         order.sort_unstable();
         let valid = slots.len() == places.len() && order.iter().zip(0..).all(|((place, _), index)| *place == index);

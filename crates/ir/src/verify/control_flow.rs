@@ -1,9 +1,9 @@
-//! The rules for blocks, edges and SSA form.
+//! The rules for blocks, their edges and their phis.
 
 use smallvec::SmallVec;
 
 use super::Verifier;
-use crate::{BlockId, Dominators, Fault, InstId, Op, Printer, TypeId, Value};
+use crate::{BlockId, Fault, InstId, Op, Value};
 
 impl Verifier<'_> {
     fn require(&self, holds: bool, inst: impl Into<Option<InstId>>, broken: &str) -> Result<(), Fault> {
@@ -87,59 +87,5 @@ impl Verifier<'_> {
             )?;
         }
         Ok(())
-    }
-
-    pub(super) fn check_dominance(&self) -> Result<(), Fault> {
-        let body = self.body;
-        let dominators = (body.block_count() > 1).then(|| Dominators::of(body));
-        let mut is_defined = vec![false; body.inst_bound()];
-        for block in body.blocks().filter(|block| dominators.as_ref().is_none_or(|tree| tree.is_reachable(*block))) {
-            for inst in body.insts(block) {
-                let operands = body.operands(inst);
-                for (index, used) in
-                    operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.as_inst()?)))
-                {
-                    let is_available = match (&dominators, body[inst].op) {
-                        (Some(tree), Op::Phi) => operands[index + 1]
-                            .as_block()
-                            .is_some_and(|from| self.reaches_edge(tree, used, from, block)),
-                        (Some(tree), _) if body.block_of(used) != Some(block) => self.reaches_block(tree, used, block),
-                        _ => is_defined[used.index()],
-                    };
-                    if !is_available && !self.is_passed_as_metadata(inst, index) {
-                        let name = Printer::new(self.module).function(self.function).value(used);
-                        return Err(self.fault(inst, format!("`{name}` is not defined on every path to this use")));
-                    }
-                }
-                is_defined[inst.index()] = true;
-            }
-        }
-        Ok(())
-    }
-
-    /// Such an operand only names a value, and may stand anywhere.
-    fn is_passed_as_metadata(&self, inst: InstId, operand: usize) -> bool {
-        let params = self.body[inst].op.call().map(|call| &self.module.signature(call.signature).params);
-        params.and_then(|params| params.get(operand.checked_sub(1)?)) == Some(&TypeId::METADATA)
-    }
-
-    /// The block in which the result of an `invoke` starts to exist.
-    fn normal_target(&self, inst: InstId) -> Option<BlockId> {
-        let block = self.body.block_of(inst).filter(|_| matches!(self.body[inst].op, Op::Invoke(_)))?;
-        self.body.successors(block).next()
-    }
-
-    /// Whether every path to the end of `block` has defined `used`.
-    fn reaches_block(&self, tree: &Dominators, used: InstId, block: BlockId) -> bool {
-        let Some(home) = self.body.block_of(used) else { return false };
-        let Some(normal) = self.normal_target(used) else { return tree.dominates(home, block) };
-        let only_entered_from_home =
-            || self.body.predecessors(normal).all(|from| from == home || tree.dominates(normal, from));
-        !tree.is_reachable(block) || (tree.dominates(normal, block) && only_entered_from_home())
-    }
-
-    fn reaches_edge(&self, tree: &Dominators, used: InstId, from: BlockId, to: BlockId) -> bool {
-        (self.body.block_of(used) == Some(from) && self.normal_target(used) == Some(to))
-            || self.reaches_block(tree, used, from)
     }
 }

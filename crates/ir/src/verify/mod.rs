@@ -2,6 +2,7 @@
 //! attributes, at what targets demand, or at debug information beyond the chains that locations form.
 
 mod control_flow;
+mod dominance;
 mod globals;
 mod heap_profile;
 mod instructions;
