@@ -5,11 +5,10 @@ use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
 use optsim_ir::{Attr, BlockId, Body, GlobalId, InstId, Module, Symbol};
 use optsim_remarks::{Kind, Remarks};
 use optsim_transform::memprof::HintOptions;
-use optsim_transform::{InlineRequest, Inlined, InliningOptions, inline_call_reporting};
+use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, inline_call_reporting};
 use rustc_hash::FxHashMap;
 
 use crate::dead::comdat_sizes;
-use crate::growth::Growth;
 use crate::report::PASS;
 use crate::{Advice, Decision, DecisionLog, InlinerOptions, Outcome, Overgrown, Policy};
 
@@ -93,7 +92,7 @@ impl<'a> Inliner<'a> {
                 .with_missed_remarks(remarks.printed(Kind::Missed, PASS)),
             known: Known { uses, frequencies, hotness: settings.hotness },
             comdat_sizes: comdat_sizes(module),
-            growth: Growth::new(module, settings.options.growth_limit),
+            growth: Growth::new(module, settings.mechanics.growth_limit),
         }
     }
 

@@ -14,7 +14,6 @@
 mod act;
 mod dead;
 mod decision;
-mod growth;
 mod history;
 mod options;
 mod order;
@@ -23,7 +22,7 @@ mod report;
 
 pub use act::{Inliner, Settings};
 pub use decision::{Decision, DecisionLog, Outcome, SiteId, WrittenCall};
-pub use growth::Overgrown;
 pub use options::{InlinerOptions, Priority, PriorityOptions, ReplayOptions};
+pub use optsim_transform::Overgrown;
 pub use order::{ComponentInliner, inline_always, inline_by_priority};
 pub use policy::{Advice, ByCost, MandatoryOnly, Policy, Replaying};

@@ -14,10 +14,6 @@ options! {
         /// Write on each call that is left why it was, as the attribute `"inline-remark"`.
         #[flag = "inline-remark-attribute"]
         pub remark_attribute: bool = false,
-        /// How many instructions and pieces of debug information inlining may add. The default is 8 million, and 20
-        /// more for each instruction of the input.
-        #[flag = "inline-growth-limit"]
-        pub growth_limit: Option<u64> = None,
     }
 }
 

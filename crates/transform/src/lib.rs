@@ -8,6 +8,7 @@
 
 mod clone_function;
 mod devirtualize;
+mod growth;
 mod inline;
 pub mod memprof;
 mod promote;
@@ -16,6 +17,7 @@ mod wording;
 
 pub use clone_function::clone_function;
 pub use devirtualize::devirtualize;
+pub use growth::{Growth, Overgrown};
 pub use inline::{InlineRequest, Inlined, InliningOptions, Obstacle, add_entries, inline_call, inline_call_reporting};
 pub use promote::{TargetCounts, can_promote, promote_call};
 pub use replay::{Replay, ReplayAdvice, ReplayError, ReplayFallback, ReplayScope, ReplaySettings};

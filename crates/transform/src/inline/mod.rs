@@ -53,6 +53,10 @@ options! {
         /// How many instructions may stand between an inlined call and the `ret` whose attributes it takes over.
         #[flag = "max-inst-checked-for-throw-during-inlining"]
         pub return_distance: u32 = 4,
+        /// How many instructions and pieces of debug information inlining may add. The default is 8 million, and 20
+        /// more for each instruction of the input.
+        #[flag = "inline-growth-limit"]
+        pub growth_limit: Option<u64> = None,
     }
 }
 

@@ -41,8 +41,9 @@ struct Account {
     last_name: Option<String>,
 }
 
+/// What one pass has added to a module by inlining.
 #[derive(Debug)]
-pub(crate) struct Growth {
+pub struct Growth {
     limit: u64,
     /// What the bodies that are still there have gained. Metadata is never freed, and so is counted apart.
     in_bodies: u64,
@@ -51,20 +52,15 @@ pub(crate) struct Growth {
 }
 
 impl Growth {
-    pub(crate) fn new(module: &Module, limit: Option<u64>) -> Self {
+    /// Nothing yet, under the given limit or else the default one.
+    pub fn new(module: &Module, limit: Option<u64>) -> Self {
         let size: usize = module.definitions().map(|(_, body)| body.inst_count()).sum();
         let limit = limit.unwrap_or(BASE_LIMIT + LIMIT_PER_INSTRUCTION * size as u64);
         Self { limit, in_bodies: 0, metadata_before: module.metadata_bound(), accounts: SecondaryMap::new() }
     }
 
     /// Notes one inlining of this size.
-    pub(crate) fn add(
-        &mut self,
-        module: &Module,
-        caller: GlobalId,
-        callee: GlobalId,
-        size: u64,
-    ) -> Result<(), Overgrown> {
+    pub fn add(&mut self, module: &Module, caller: GlobalId, callee: GlobalId, size: u64) -> Result<(), Overgrown> {
         let account = &mut self.accounts[caller];
         account.added += size;
         account.callees.extend((account.callees.last() != Some(&callee)).then_some(callee));
@@ -77,7 +73,7 @@ impl Growth {
     }
 
     /// Notes that a function is about to be deleted.
-    pub(crate) fn release(&mut self, module: &Module, function: GlobalId) {
+    pub fn release(&mut self, module: &Module, function: GlobalId) {
         self.in_bodies -= self.accounts[function].added;
         self.accounts[function].last_name = Some(module.name(function).to_string());
     }
