@@ -7,6 +7,7 @@ use optsim_inline_cost::CostOptions;
 use optsim_memprof::{AnnotateOptions, DisambiguateOptions, HintOptions};
 use optsim_options::{InvalidValue, OptionGroup, options};
 use optsim_remarks::RemarkOptions;
+use optsim_sample_profile::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
 use optsim_transform::InliningOptions;
 
 /// Declares [`Options`]. After each group stand the passes that read it: none if it has an effect in any pipeline.
@@ -48,6 +49,10 @@ option_groups! {
     pipeline: PipelineOptions => [],
     remarks: RemarkOptions => [],
     hotness: HotnessOptions => [],
+    discriminators: DiscriminatorOptions => ["add-discriminators", "sample-profile"],
+    sample: SampleOptions => ["sample-profile"],
+    sample_inlining: SampleInliningOptions => ["sample-profile"],
+    inference: InferenceOptions => ["sample-profile"],
     inliner: InlinerOptions => INLINERS,
     replay: ReplayOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first"],
     priority: PriorityOptions => ["module-inline"],

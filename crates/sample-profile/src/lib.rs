@@ -1,1 +1,37 @@
-//! The add-discriminators and sample-profile passes.
+//! The `add-discriminators` and `sample-profile` passes.
+//!
+//! A sample profile says how often each source line ran in an optimised binary. The loader turns that into counts on
+//! the IR, one function at a time:
+//!
+//! | Stage | Module |
+//! |---|---|
+//! | Match functions to the profile's names | `identities` |
+//! | Take callers before callees | `order` |
+//! | Inline what the profiled binary had inlined, so that the samples of those copies have code to land on | `inlining` |
+//! | Count the sampled blocks, and work out the rest | `weights`, by way of `lookup` |
+//! | Write `!prof` on calls and branches | `annotation` |
+//! | Warn if little of the profile applied | `coverage` |
+//!
+//! # Invariants
+//!
+//! - No function is added or removed, and a stage changes no body but that of the function being visited.
+//! - Only `lookup` knows that a place is a line and a discriminator. The other stages see sites and counts.
+//! - The algorithms in `weights` see a bare graph, and no IR.
+
+mod annotation;
+mod calls;
+mod coverage;
+mod discriminators;
+mod identities;
+mod inlining;
+mod loader;
+mod lookup;
+mod no_effect;
+mod options;
+mod order;
+mod visit;
+mod weights;
+
+pub use discriminators::add_discriminators;
+pub use loader::{Settings, apply_profile, read_profile};
+pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};

@@ -6,6 +6,7 @@
 mod inline;
 mod memprof;
 mod profile_summary;
+mod sample_profile;
 mod verify;
 
 pub(crate) use inline::with_inliner;
@@ -14,6 +15,9 @@ use crate::PassInfo;
 
 /// Every pass, in the order of the help.
 pub const PASSES: &[PassInfo] = &[
+    // Sample profiles
+    sample_profile::ADD_DISCRIMINATORS,
+    sample_profile::SAMPLE_PROFILE,
     // Heap profiles
     memprof::USE,
     memprof::DISAMBIGUATION,

@@ -1,0 +1,58 @@
+//! `add-discriminators` and `sample-profile`.
+
+use optsim_analysis::write_summary;
+use optsim_sample_profile::{Settings, add_discriminators, apply_profile, read_profile};
+
+use crate::Error;
+use crate::pass::{Build, ModulePass, PassInfo, Setup};
+
+pub(super) const ADD_DISCRIMINATORS: PassInfo = PassInfo {
+    name: "add-discriminators",
+    parameters: None,
+    help: "Number the blocks and calls that share a source line, so that a sample profile can tell them apart.",
+    build: Build::Function(|_| {
+        Ok(Box::new(|module, function, run| {
+            add_discriminators(module, function, &run.options.discriminators);
+            Ok(())
+        }))
+    }),
+};
+
+pub(super) const SAMPLE_PROFILE: PassInfo = PassInfo {
+    name: "sample-profile",
+    parameters: None,
+    help: "Repeat the hot inlining of the profile in -sample-profile-file, and turn its samples into counts.",
+    build: Build::Module(build_loader),
+};
+
+fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePass, Error> {
+    let no_profile = || Error::usage("'sample-profile' needs a profile; add -sample-profile-file=FILE");
+    let path = options.sample.file.clone().ok_or_else(no_profile)?;
+    // How much of the file is decoded depends on the module, so runs share only its bytes.
+    let bytes = profiles.load(&path, (), |bytes| Ok(bytes.to_vec()))?;
+    let replay = options.sample_inlining.replay.as_ref().map(|path| profiles.load_replay(path)).transpose()?;
+
+    Ok(Box::new(move |module, run| {
+        let options = run.options;
+        let profile = read_profile(&bytes, module, &options.sample).map_err(|source| Error::Profile {
+            path: path.clone(),
+            bytes: bytes.to_vec(),
+            source,
+        })?;
+        if module.flag("ProfileSummary").is_none() {
+            write_summary(module, profile.summary());
+        }
+        run.load_summary(module);
+        let settings = Settings {
+            sample: &options.sample,
+            inlining: &options.sample_inlining,
+            inference: &options.inference,
+            discriminators: &options.discriminators,
+            cost: &options.cost,
+            cloning: &options.inlining,
+            replay: replay.as_deref(),
+        };
+        let hotness = run.hotness.get_or_insert_default();
+        Ok(apply_profile(module, profile, hotness, &settings, run.remarks)?)
+    }))
+}

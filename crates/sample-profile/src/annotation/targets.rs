@@ -1,0 +1,82 @@
+//! The value profile of an indirect call: its commonest targets, and those that were already promoted.
+
+use std::cmp::Reverse;
+
+use optsim_analysis::{ProfiledValue, ValueProfile};
+use optsim_ir::{InstId, Module};
+use optsim_profile::Guid;
+
+use super::set_profile;
+use crate::lookup::Site;
+use crate::visit::Visit;
+
+/// How often the call at a site ran: the calls that were made, and those that were promoted and inlined.
+pub(crate) fn call_count(visit: &Visit<'_>, site: Site) -> u64 {
+    let made = visit.profile[site.samples].targets_at(site.place).iter().map(|target| target.count);
+    made.fold(visit.profile.inlined_entries(site.samples, site.place), u64::wrapping_add)
+}
+
+/// Lists the targets that the profile has for `call`. A target that was promoted stays marked so, and is not counted.
+pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, call: InstId) {
+    let Some(site) = visit.site(module, call) else { return };
+    let targets = visit.profile[site.samples].targets_at(site.place);
+    if targets.is_empty() {
+        return;
+    }
+    let mut listed = ValueProfile { total: call_count(visit, site), ..current(module, visit, call) };
+    if listed.total == 0 {
+        if visit.settings.sample.overwrite_weights {
+            set_profile(module, visit, call, None);
+        }
+        return;
+    }
+    listed.values.retain(|seen| seen.count == ValueProfile::PROMOTED);
+    let promoted = listed.values.len();
+    for target in targets {
+        let Guid(value) = visit.profile.names().guid(target.callee);
+        if listed.values[..promoted].iter().any(|seen| seen.value == value) {
+            listed.total = listed.total.wrapping_sub(target.count);
+        } else {
+            listed.values.push(ProfiledValue { value, count: target.count });
+        }
+    }
+    write(module, visit, call, listed);
+}
+
+/// Whether `call` may be promoted to `target`: it has not been before, and has room for one more promotion.
+pub(crate) fn allows_promotion(module: &Module, visit: &Visit<'_>, call: InstId, target: Guid) -> bool {
+    let mut promoted = current(module, visit, call).values;
+    promoted.retain(|seen| seen.count == ValueProfile::PROMOTED);
+    promoted.len() < limit(visit) && promoted.iter().all(|seen| seen.value != target.0)
+}
+
+/// Notes that `target` has a direct call of its own, so that no later pass gives it another.
+pub(crate) fn mark_promoted(module: &mut Module, visit: &Visit<'_>, call: InstId, target: Guid) {
+    let mut listed = current(module, visit, call);
+    if let Some(index) = listed.values.iter().position(|seen| seen.value == target.0) {
+        listed.total = listed.total.wrapping_sub(listed.values.remove(index).count);
+    }
+    listed.values.push(ProfiledValue { value: target.0, count: ValueProfile::PROMOTED });
+    write(module, visit, call, listed);
+}
+
+fn limit(visit: &Visit<'_>) -> usize {
+    visit.settings.inlining.max_promotions as usize
+}
+
+fn current(module: &Module, visit: &Visit<'_>, call: InstId) -> ValueProfile {
+    let kind = ValueProfile::CALL_TARGETS;
+    let listed = ValueProfile::of(module, visit.body(module), call);
+    let listed = listed.filter(|listed| listed.kind == kind && !listed.values.is_empty());
+    let mut listed = listed.unwrap_or(ValueProfile { kind, total: 0, values: Vec::new() });
+    listed.values.truncate(limit(visit));
+    listed
+}
+
+fn write(module: &mut Module, visit: &Visit<'_>, call: InstId, mut listed: ValueProfile) {
+    listed.values.sort_unstable_by_key(|seen| Reverse((seen.count, seen.value)));
+    listed.values.truncate(limit(visit));
+    if !listed.values.is_empty() {
+        set_profile(module, visit, call, Some(listed.node(module)));
+    }
+}

@@ -1,0 +1,23 @@
+//! The kinds of call that the passes tell apart.
+
+use optsim_ir::{Body, GlobalId, InstId, Intrinsic, Module, Op};
+
+/// The function that an instruction calls directly.
+pub(crate) fn named_callee(module: &Module, body: &Body, inst: InstId) -> Option<GlobalId> {
+    module.direct_callee(&body.call_site(inst)?)
+}
+
+/// The intrinsic that a `call` names. One that is invoked counts as an ordinary function.
+pub(crate) fn intrinsic_call(module: &Module, body: &Body, inst: InstId) -> Option<Intrinsic> {
+    matches!(body[inst].op, Op::Call(_)).then(|| module.called_intrinsic(body, inst))?
+}
+
+/// Whether an instruction is a `call` or an `invoke` that will be a call in the machine code too.
+pub(crate) fn is_real_call(module: &Module, body: &Body, inst: InstId) -> bool {
+    matches!(body[inst].op, Op::Call(_) | Op::Invoke(_)) && intrinsic_call(module, body, inst).is_none()
+}
+
+/// Whether an instruction calls a computed address. A call of an alias or of assembly is neither this nor direct.
+pub(crate) fn is_indirect_call(body: &Body, inst: InstId) -> bool {
+    body.call_site(inst).is_some_and(|site| site.callee.as_const().is_none())
+}

@@ -1,0 +1,44 @@
+//! Warning of a function that little of its profile applied to, which usually means that the source has changed.
+
+use optsim_ir::Module;
+
+use crate::lookup::Site;
+use crate::visit::Visit;
+use crate::weights::BlockSamples;
+
+/// Holds what was applied against what is available, if the flags ask for that.
+pub(crate) fn check(module: &Module, visit: &mut Visit<'_>, samples: &BlockSamples) {
+    let options = visit.settings.sample;
+    if options.min_record_coverage == 0 && options.min_sample_coverage == 0 {
+        return;
+    }
+    let profile = &*visit.profile;
+    let (mut records, mut applied_records, mut available) = (0, 0, 0u64);
+    // An inlinee that is not hot is not expected to be inlined again, so its records are not counted.
+    let mut pending = vec![visit.samples];
+    while let Some(id) = pending.pop() {
+        for line in profile[id].lines() {
+            records += 1;
+            applied_records += u64::from(samples.applied.contains(&Site { samples: id, place: line.place }));
+            available = available.saturating_add(line.count);
+        }
+        let inlinees = profile[id].inlinees().iter().map(|inlinee| inlinee.samples);
+        pending.extend(inlinees.filter(|&inlinee| visit.is_hot(inlinee)));
+    }
+    let applied = samples.applied.iter().filter_map(|site| profile[site.samples].count_at(site.place));
+    let applied = applied.fold(0, u64::saturating_add);
+    warn_if_short(module, visit, "records", applied_records, records, options.min_record_coverage);
+    warn_if_short(module, visit, "samples", applied, available, options.min_sample_coverage);
+}
+
+fn warn_if_short(module: &Module, visit: &mut Visit<'_>, what: &str, applied: u64, available: u64, least: u32) {
+    let percentage = (u128::from(applied) * 100).checked_div(available.into()).unwrap_or(100);
+    if percentage < least.into()
+        && let Some(subprogram) = visit.subprogram(module)
+    {
+        let (file, line) = (module.filename(subprogram.id).unwrap_or_default(), subprogram.line);
+        visit.remarks.warn(format!(
+            "{file}:{line}: {applied} of {available} available profile {what} ({percentage}%) were applied"
+        ));
+    }
+}

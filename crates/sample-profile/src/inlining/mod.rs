@@ -1,0 +1,91 @@
+//! Repeating the inlining that the profiled binary had.
+//!
+//! The samples of an inlined callee describe that one copy of it, and can only be applied to a copy at the same call.
+//! [`rounds`] or [`priority`] picks the calls, [`promotion`] makes indirect ones direct, [`attempt`] inlines each that
+//! is not too costly, and [`left_over`] hands the samples of the rest to their callees.
+
+mod attempt;
+mod ledger;
+mod left_over;
+mod priority;
+mod promotion;
+mod rounds;
+
+use indexmap::IndexMap;
+use optsim_ir::{Body, GlobalId, InstId, Module};
+use optsim_profile::sample::SamplesId;
+use optsim_transform::Overgrown;
+use rustc_hash::FxBuildHasher;
+
+use crate::calls::{intrinsic_call, is_indirect_call, named_callee};
+use crate::identities::Identities;
+use crate::visit::Visit;
+pub(crate) use ledger::Ledger;
+
+/// Inlines into the visited function, and says whether anything was.
+pub(crate) fn repeat(
+    module: &mut Module,
+    visit: &mut Visit<'_>,
+    identities: &Identities,
+    ledger: &mut Ledger,
+) -> Result<bool, Overgrown> {
+    let prioritized = visit.settings.inlining.prioritized;
+    let mut inliner = Inliner { visit, identities, ledger, left_over: IndexMap::default(), inlined: 0 };
+    if prioritized {
+        inliner.inline_by_priority(module)?;
+    } else {
+        inliner.inline_in_rounds(module)?;
+    }
+    inliner.hand_over_samples(module);
+    Ok(inliner.inlined > 0)
+}
+
+struct Inliner<'a, 'visit> {
+    visit: &'a mut Visit<'visit>,
+    identities: &'a Identities,
+    ledger: &'a mut Ledger,
+    /// The calls that the profile has inlined, with their samples. Those still in the body at the end were not repeated.
+    left_over: IndexMap<InstId, SamplesId, FxBuildHasher>,
+    /// How many calls have been inlined.
+    inlined: usize,
+}
+
+/// A direct call that is to be attempted.
+#[derive(Clone, Copy)]
+struct Candidate {
+    call: InstId,
+    callee: GlobalId,
+    /// How often it runs. Only prioritized inlining looks at this.
+    count: u64,
+}
+
+enum Callee {
+    Indirect,
+    /// Another function, with a body and the debug information that its samples need.
+    Inlinable(GlobalId),
+    Other,
+}
+
+impl Inliner<'_, '_> {
+    /// What a call calls now: inlining an earlier call can make an indirect one direct.
+    fn classify(&self, module: &Module, call: InstId) -> Callee {
+        let body = self.visit.body(module);
+        match named_callee(module, body, call) {
+            Some(callee) if callee == self.visit.function => Callee::Other,
+            Some(callee) if module.body(callee).is_some() && module.global(callee).subprogram().is_some() => {
+                Callee::Inlinable(callee)
+            }
+            None if is_indirect_call(body, call) => Callee::Indirect,
+            _ => Callee::Other,
+        }
+    }
+
+    /// The pass that remarks about inlining come from.
+    fn pass(&self) -> &'static str {
+        if self.visit.settings.inlining.annotate_phase { "main-sample-profile-inline" } else { "sample-profile-inline" }
+    }
+}
+
+fn may_be_inlined(module: &Module, body: &Body, inst: InstId) -> bool {
+    body[inst].op.call().is_some() && intrinsic_call(module, body, inst).is_none()
+}

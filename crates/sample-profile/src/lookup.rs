@@ -1,0 +1,132 @@
+//! From an instruction to its records in the profile.
+//!
+//! An instruction's debug location lists the calls that it was inlined through. Following the same calls down from the
+//! function's own samples leads to the samples of that very copy of the code.
+
+use optsim_ir::{Body, InstId, MdId, Module};
+use optsim_profile::sample::{Place, SampleProfile, SamplesId};
+use rustc_hash::FxHashMap;
+
+use crate::DiscriminatorOptions;
+use crate::discriminators::base_discriminator;
+use crate::identities::callee_symbol;
+
+/// Where the profile would record an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    pub(crate) samples: SamplesId,
+    pub(crate) place: Place,
+}
+
+/// What a location needs from its scope, whose chain of parents is slow to follow.
+#[derive(Clone, Copy)]
+struct Scope {
+    subprogram: MdId,
+    first_line: u32,
+    encoded_discriminator: u32,
+}
+
+/// One inlined copy of a function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct InlinedCopy {
+    subprogram: MdId,
+    call: MdId,
+}
+
+/// Finds the sites of one function's instructions.
+pub(crate) struct Lookup<'a> {
+    root: SamplesId,
+    discriminators: &'a DiscriminatorOptions,
+    scopes: FxHashMap<MdId, Option<Scope>>,
+    copies: FxHashMap<InlinedCopy, Option<SamplesId>>,
+}
+
+impl<'a> Lookup<'a> {
+    pub(crate) fn new(root: SamplesId, discriminators: &'a DiscriminatorOptions) -> Self {
+        Self { root, discriminators, scopes: FxHashMap::default(), copies: FxHashMap::default() }
+    }
+
+    /// Forgets what was found, because the function's own samples have changed.
+    pub(crate) fn refresh(&mut self) {
+        self.copies.clear();
+    }
+
+    /// The site of an instruction, unless it has no location or lies in a copy that the profile does not have.
+    pub(crate) fn site(&mut self, module: &Module, profile: &SampleProfile, body: &Body, inst: InstId) -> Option<Site> {
+        let location = body[inst].location?;
+        let samples = self.samples_around(module, profile, location)?;
+        let place = self.encoded_place(module, location)?;
+        Some(Site { samples, place: self.decoded(place) })
+    }
+
+    /// The samples of the callee of a call or an invoke, if the profile has it inlined there.
+    pub(crate) fn callee(
+        &mut self,
+        module: &Module,
+        profile: &SampleProfile,
+        body: &Body,
+        call: InstId,
+    ) -> Option<SamplesId> {
+        let callee = module.direct_callee(&body.call_site(call)?);
+        inlinee(profile, self.site(module, profile, body, call)?, callee.map_or(&[], |callee| module.name(callee)))
+    }
+
+    fn samples_around(&mut self, module: &Module, profile: &SampleProfile, mut location: MdId) -> Option<SamplesId> {
+        let mut new_copies = Vec::new();
+        let mut samples = Some(self.root);
+        while let Some(call) = module.location(location).inlined_at {
+            let copy = InlinedCopy { subprogram: self.scope(module, location)?.subprogram, call };
+            if let Some(&known) = self.copies.get(&copy) {
+                samples = known;
+                break;
+            }
+            new_copies.push(copy);
+            location = call;
+        }
+        for copy in new_copies.into_iter().rev() {
+            samples = samples.and_then(|samples| {
+                let place = self.encoded_place(module, copy.call)?;
+                let place = if profile.is_flow_sensitive() { place } else { self.decoded(place) };
+                inlinee(profile, Site { samples, place }, module.subprogram(copy.subprogram)?.symbol_name())
+            });
+            self.copies.insert(copy, samples);
+        }
+        samples
+    }
+
+    fn encoded_place(&mut self, module: &Module, location: MdId) -> Option<Place> {
+        let scope = self.scope(module, location)?;
+        let line_offset = module.location(location).line.wrapping_sub(scope.first_line) & Place::MAX_LINE_OFFSET;
+        Some(Place { line_offset, discriminator: scope.encoded_discriminator })
+    }
+
+    fn decoded(&self, place: Place) -> Place {
+        Place { discriminator: base_discriminator(place.discriminator, self.discriminators), ..place }
+    }
+
+    fn scope(&mut self, module: &Module, location: MdId) -> Option<Scope> {
+        let location = module.location(location);
+        *self.scopes.entry(location.scope).or_insert_with(|| {
+            let subprogram = module.subprogram(location.scope)?;
+            let encoded_discriminator = module.discriminator(location);
+            Some(Scope { subprogram: subprogram.id, first_line: subprogram.line, encoded_discriminator })
+        })
+    }
+}
+
+/// The callee of this name among those inlined at a site.
+///
+/// Only a call with no name takes the hottest one. Were a direct call to do so, it would borrow the samples of any
+/// other call on its line.
+fn inlinee(profile: &SampleProfile, site: Site, symbol: &[u8]) -> Option<SamplesId> {
+    let inlinees = profile[site.samples].inlinees_at(site.place);
+    let found = match symbol {
+        _ if inlinees.is_empty() => None,
+        [] => inlinees.iter().max_by_key(|inlinee| profile[inlinee.samples].total),
+        _ => {
+            let name = profile.names().find(profile.names().shorten(callee_symbol(symbol)))?;
+            inlinees.iter().find(|inlinee| inlinee.callee == name)
+        }
+    };
+    found.map(|inlinee| inlinee.samples)
+}

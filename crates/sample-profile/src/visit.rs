@@ -1,0 +1,74 @@
+//! What the stages share while they work on one function.
+
+use optsim_analysis::{BlockFrequencies, Hotness, Reporter};
+use optsim_ir::{Body, GlobalId, InstId, Module, Subprogram};
+use optsim_profile::sample::{SampleProfile, SamplesId};
+use optsim_remarks::{Kind, Remark, Remarks};
+
+use crate::Settings;
+use crate::lookup::{Lookup, Site};
+
+/// The turn of one function that has samples.
+pub(crate) struct Visit<'a> {
+    pub(crate) function: GlobalId,
+    /// The function's own samples.
+    pub(crate) samples: SamplesId,
+    pub(crate) profile: &'a mut SampleProfile,
+    pub(crate) lookup: Lookup<'a>,
+    pub(crate) hotness: &'a Hotness,
+    /// Whether the profile's symbol list decides which functions are cold.
+    pub(crate) trusts_symbol_list: bool,
+    pub(crate) settings: &'a Settings<'a>,
+    pub(crate) remarks: &'a mut Remarks,
+    /// Where remarks get their hotness, if it is wanted. As in opt, these are from before the function was changed.
+    pub(crate) frequencies: Option<BlockFrequencies>,
+}
+
+impl Visit<'_> {
+    pub(crate) fn body<'m>(&self, module: &'m Module) -> &'m Body {
+        module.body(self.function).expect("only definitions are visited")
+    }
+
+    pub(crate) fn subprogram<'m>(&self, module: &'m Module) -> Option<Subprogram<'m>> {
+        module.subprogram(module.global(self.function).subprogram()?)
+    }
+
+    /// Where the profile would record an instruction.
+    pub(crate) fn site(&mut self, module: &Module, inst: InstId) -> Option<Site> {
+        self.lookup.site(module, self.profile, self.body(module), inst)
+    }
+
+    /// The samples of what an instruction calls, if the profile has that inlined there.
+    pub(crate) fn callee_samples(&mut self, module: &Module, inst: InstId) -> Option<SamplesId> {
+        self.lookup.callee(module, self.profile, self.body(module), inst)
+    }
+
+    /// Whether an inlinee has enough samples to be inlined again.
+    ///
+    /// A symbol list makes many more functions cold, which keeps the later inliner from them. To make up for that,
+    /// all that is not cold is inlined here.
+    pub(crate) fn is_hot(&self, inlinee: SamplesId) -> bool {
+        let total = self.profile[inlinee].total;
+        if self.trusts_symbol_list { !self.hotness.is_cold(total) } else { self.hotness.is_hot(total) }
+    }
+
+    pub(crate) fn reporter<'m>(&'m self, module: &'m Module, pass: &'static str) -> Reporter<'m> {
+        Reporter::new(module, self.function, pass).with_frequencies(self.frequencies.as_ref())
+    }
+
+    /// Makes a remark about an instruction, if anybody wants it.
+    pub(crate) fn report(
+        &mut self,
+        module: &Module,
+        kind: Kind,
+        pass: &'static str,
+        name: &'static str,
+        inst: InstId,
+        message: impl FnOnce(Remark) -> Remark,
+    ) {
+        if self.remarks.enabled(kind, pass) {
+            let remark = message(self.reporter(module, pass).at_inst(kind, name, inst));
+            self.remarks.emit(remark);
+        }
+    }
+}
