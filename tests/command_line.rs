@@ -106,6 +106,7 @@ mod usage {
         for (args, message) in [
             ("-pass-remark=.", "unknown flag '-pass-remark'; the nearest is '-pass-remarks'"),
             ("-passes=verfy", "unknown pass 'verfy'; the nearest is 'verify'"),
+            ("-passes=verify -verify", "-verify has no place in the order of -passes"),
             ("-O2", "optsim has no preset pipelines such as 'default<O2>'"),
             ("-o", "-o needs a value: the name of a file"),
             ("-verify-each=maybe", "-verify-each: expected true or false, but found 'maybe'"),
@@ -163,6 +164,36 @@ mod input {
         let sandbox = Sandbox::new();
         File::create(sandbox.path("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
         assert_has(&sandbox.error(1, "huge.ll"), "over the limit of 1024 MiB");
+    }
+}
+
+mod remarks {
+    use super::*;
+
+    const CALLS: &str = "define void @leaf() { ret void }\ndefine void @top() { call void @leaf() ret void }";
+    const FLAGS: [&str; 3] = ["-passes=inline", "-pass-remarks=inline", "-pass-remarks-output=calls.yaml"];
+
+    #[test]
+    fn the_streams_and_files_hold_what_the_library_gives() {
+        let sandbox = Sandbox::new();
+        sandbox.write("calls.ll", CALLS);
+        let ran = sandbox.run(&format!("calls.ll {}", FLAGS.join(" ")));
+        let outcome = optsim::run(CALLS, FLAGS).unwrap();
+        assert_has(&ran.stderr, "remark: <unknown>:0:0: 'leaf' inlined into 'top'");
+        assert_eq!(
+            ran,
+            Ran { code: 0, stdout: outcome.ir().replace("<input>", "calls.ll"), stderr: outcome.remarks_text() }
+        );
+        assert_has(&sandbox.read("calls.yaml"), "--- !Passed\n");
+        assert_eq!(sandbox.read("calls.yaml"), outcome.remarks_yaml());
+    }
+
+    #[test]
+    fn a_warning_goes_to_standard_error_and_is_no_failure() {
+        let ran = Sandbox::new().run("valid.ll -sample-profile-file=a.prof -disable-output");
+        let warning =
+            "warning: -sample-profile-file has no effect, because no pass reads it; add 'sample-profile' to -passes\n";
+        assert_eq!((ran.code, ran.stderr.as_str()), (0, warning));
     }
 }
 

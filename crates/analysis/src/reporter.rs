@@ -63,7 +63,7 @@ impl RemarkExt for Remark {
 /// The file, line and column of a `DILocation`.
 pub fn source_location(context: &Context, location: MdId) -> Location<'_> {
     let location = context.location(location);
-    let file = context.filename(location.scope).unwrap_or_default();
+    let file = context.filename(location.scope).map_or(Location::UNKNOWN_FILE, |name| name);
     Location { file, line: location.line, column: location.column.into() }
 }
 

@@ -3,9 +3,9 @@
 //! [`run`] takes IR and opt's flags, and gives the remarks and the new IR:
 //!
 //! ```
-//! let ir = "define i32 @one() { ret i32 1 } define i32 @f() { %r = call i32 @one() ret i32 %r }";
-//! let outcome = optsim::run(ir, ["-passes=verify"])?;
-//! assert!(outcome.ir().contains("ret i32 1"));
+//! let ir = "define i32 @one() { ret i32 1 }  define i32 @f() { %r = call i32 @one()  ret i32 %r }";
+//! let outcome = optsim::run(ir, ["-passes=inline", "-pass-remarks=inline"])?;
+//! assert!(outcome.remarks_text().contains("'one' inlined into 'f'") && !outcome.ir().contains("call"));
 //! # Ok::<(), optsim::Error>(())
 //! ```
 //!

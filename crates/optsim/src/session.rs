@@ -10,11 +10,14 @@ use crate::{Error, Input, Outcome, source};
 /// ```
 /// use optsim::{Command, Session, Source};
 ///
-/// let input = Source::new("a.ll", "declare void @f()").parse()?;
+/// let ir = "declare void @f()
+///           define void @twice() { call void @f()  call void @f()  ret void }
+///           define void @top() { call void @twice()  ret void }";
+/// let input = Source::new("a.ll", ir).parse()?;
 /// let session = Session::new();
-/// for passes in ["verify", "require<profile-summary>"] {
-///     let command = Command::parse(["-passes", passes])?;
-///     assert!(session.run(input.clone(), &command.options)?.ir().contains("@f"));
+/// for (flag, inlined) in [("-inline-threshold=1000", 1), ("-inline-threshold=0", 0)] {
+///     let command = Command::parse(["-passes=inline", "-pass-remarks=inline", flag])?;
+///     assert_eq!(session.run(input.clone(), &command.options)?.remarks().len(), inlined);
 /// }
 /// # Ok::<(), optsim::Error>(())
 /// ```

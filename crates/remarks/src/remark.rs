@@ -22,6 +22,11 @@ pub struct Location<'a> {
     pub column: u32,
 }
 
+impl Location<'_> {
+    /// What stands for the file where debug info names none.
+    pub const UNKNOWN_FILE: &'static [u8] = b"<unknown>";
+}
+
 /// One piece of a remark's message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arg<'a> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{Location, Remark};
 
-const NOWHERE: Location<'static> = Location { file: b"<unknown>", line: 0, column: 0 };
+const NOWHERE: Location<'static> = Location { file: Location::UNKNOWN_FILE, line: 0, column: 0 };
 
 pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
