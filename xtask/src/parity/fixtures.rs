@@ -44,6 +44,8 @@ fn difference(judge: &Judge<'_>, args: &[String], name: &str) -> Result<Option<&
 
     let is_valid = |side: &Outcome| bodies::reprint(judge.llvm, &side.ir).map(|module| module.is_some());
     Ok(match (ours.succeeded(), is_valid(&theirs)?) {
+        _ if !matches!(ours.exit_code, Some(0..=2)) => Some("optsim crashes"),
+        _ if ours.exit_code != Some(2) && theirs.stderr.contains("Unknown command line") => Some("opt lacks a flag"),
         (false, false) => None,
         (false, true) => Some("only optsim fails"),
         (true, false) => Some("only opt fails"),
@@ -68,8 +70,8 @@ fn redirected(args: &[String], yaml: &Path) -> Vec<String> {
 /// Respells what only optsim takes: passes named as flags, and heap profiles in YAML.
 fn for_opt(llvm: &Llvm, mut args: Vec<String>, scratch: &Path) -> Result<Vec<String>> {
     let listing = llvm.tool("opt").arg("-print-passes").succeed()?;
-    let is_pass =
-        |arg: &mut String| arg.starts_with('-') && listing.contains(&format!("  {}\n", arg.trim_start_matches('-')));
+    let known: Vec<_> = listing.lines().filter_map(|line| line.trim().split('<').next()).collect();
+    let is_pass = |arg: &mut String| arg.starts_with('-') && known.contains(&arg.trim_start_matches('-'));
     let passes: Vec<_> = args.extract_if(.., is_pass).map(|flag| flag.trim_start_matches('-').to_owned()).collect();
     if !passes.is_empty() {
         args.push(format!("-passes=module({})", passes.join(",")));
