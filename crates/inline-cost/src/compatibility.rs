@@ -21,7 +21,8 @@ const MUST_AGREE: [AttrKind; 12] = [
     AttrKind::ShadowCallStack,
 ];
 
-const STRINGS_MUST_AGREE: [&str; 3] = ["branch-protection-pauth-lr", "sign-return-address", "sign-return-address-key"];
+const STRINGS_MUST_AGREE: [&str; 4] =
+    ["use-sample-profile", "branch-protection-pauth-lr", "sign-return-address", "sign-return-address-key"];
 
 impl CostModel {
     pub(crate) fn are_compatible(&mut self, scene: &Scene, site: Site) -> bool {
@@ -43,13 +44,11 @@ impl CostModel {
 /// Whether all but the processor and its features allows it.
 fn modes_mix(module: &Module, options: &CostOptions, caller: AttrSet, callee: AttrSet) -> bool {
     let (host, guest) = (NoBuiltins::of(module, caller), NoBuiltins::of(module, callee));
-    let uses_samples = |attrs: AttrSet| attrs.string(module, "use-sample-profile").is_some_and(|value| value == "true");
     let mut denormals = denormal_modes(module, caller).into_iter().zip(denormal_modes(module, callee));
 
     (host == guest || options.allow_fewer_builtins && host.includes(&guest))
         && MUST_AGREE.iter().all(|kind| caller.has(module, *kind) == callee.has(module, *kind))
         && STRINGS_MUST_AGREE.iter().all(|key| caller.string(module, key) == callee.string(module, key))
-        && uses_samples(caller) == uses_samples(callee)
         && (caller.has(module, AttrKind::StrictFp) || !callee.has(module, AttrKind::StrictFp))
         && denormals.all(|(host, guest)| host == guest || guest == b"dynamic")
 }
