@@ -23,6 +23,7 @@ mod deferral;
 mod events;
 mod knobs;
 mod ledger;
+mod listing;
 mod model;
 mod options;
 mod remark;

@@ -14,7 +14,9 @@ use optsim_ir::{BlockId, Body, GlobalId, Module, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 use crate::{ControlFlow, EntryCount};
+pub(crate) use irreducible::header_weight;
 use real::Real;
+pub(crate) use regions::solve;
 
 /// The frequency of a function's busiest block, as a power of two. It leaves room for sums.
 const BUSIEST: i64 = 54;
@@ -34,10 +36,10 @@ impl BlockFrequencies {
             return Self::from_reals(body, &[body.entry()], &[Real::ONE]);
         }
         let flow = ControlFlow::of(body);
-        Self::from_reals(body, &flow.order, &regions::solve(module, body, &flow))
+        Self::from_reals(body, &flow.order, &solve(module, body, &flow))
     }
 
-    fn from_reals(body: &Body, blocks: &[BlockId], reals: &[Real]) -> Self {
+    pub(crate) fn from_reals(body: &Body, blocks: &[BlockId], reals: &[Real]) -> Self {
         let factor = Real::power_of_two(BUSIEST) / reals.iter().copied().max().unwrap_or(Real::ONE);
         let mut frequencies = SecondaryMap::new();
         frequencies.resize(body.block_bound());

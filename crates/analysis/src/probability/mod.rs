@@ -13,6 +13,8 @@ mod estimated;
 mod measured;
 mod resetting;
 
+use std::fmt;
+
 use optsim_ir::{BlockId, Body, Module};
 use smallvec::SmallVec;
 
@@ -42,6 +44,14 @@ impl Probability {
     #[inline]
     pub fn of(self, number: u64) -> u64 {
         u64::try_from((u128::from(number) * u128::from(self.0)) >> 31).unwrap_or(u64::MAX)
+    }
+}
+
+/// In steps, and as a percentage.
+impl fmt::Display for Probability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = (f64::from(self.0) / f64::from(Self::ONE.0) * 10_000.0).round_ties_even() / 100.0;
+        write!(f, "{:#010x} / {:#010x} = {percent:.2}%", self.0, Self::ONE.0)
     }
 }
 

@@ -8,6 +8,7 @@ mod constants;
 mod function;
 mod globals;
 mod instruction;
+mod labels;
 mod locals;
 mod metadata;
 mod numbering;
@@ -17,6 +18,7 @@ use std::io;
 use std::ops::Range;
 
 pub use function::FunctionPrinter;
+pub use labels::Labels;
 use numbering::Numbering;
 use writer::Writer;
 pub(crate) use writer::spellings;

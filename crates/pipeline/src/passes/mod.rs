@@ -5,6 +5,7 @@
 
 mod inline;
 mod memprof;
+mod print;
 mod profile_summary;
 mod sample_profile;
 mod verify;
@@ -28,6 +29,11 @@ pub const PASSES: &[PassInfo] = &[
     inline::ALWAYS,
     inline::BY_PRIORITY,
     inline::PRINT_CALL_GRAPH,
+    // Analyses
+    print::LOOPS,
+    print::PROBABILITIES,
+    print::FREQUENCIES,
+    print::INLINE_COST,
     // Housekeeping
     profile_summary::REQUIRE,
     verify::VERIFY,
