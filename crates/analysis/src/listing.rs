@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use optsim_ir::{BlockId, Body, GlobalId, Labels, Module};
+use optsim_ir::{BlockId, Body, GlobalId, KnownAttachment, Labels, ModRef, Module};
 
 use crate::frequency::{header_weight, solve};
-use crate::{BlockFrequencies, BranchProbabilities, ControlFlow, LoopId, Probability};
+use crate::{BlockFrequencies, BranchProbabilities, ControlFlow, LoopId, Probability, effects};
 
 /// A defined function, ready to be listed.
 pub struct Listing<'a> {
@@ -48,7 +48,8 @@ impl<'a> Listing<'a> {
     fn write_loop(&self, out: &mut fmt::Formatter, id: LoopId) -> fmt::Result {
         let loops = &self.flow.loops;
         let (header, depth) = (loops.header(id), loops.depth(id));
-        write!(out, "{}Loop at depth {depth} containing: ", "    ".repeat(depth as usize - 1))?;
+        let kind = if self.is_parallel(id) { "Parallel Loop" } else { "Loop" };
+        write!(out, "{}{kind} at depth {depth} containing: ", "    ".repeat(depth as usize - 1))?;
         let mut blocks = loops.blocks(id).to_vec();
         blocks.sort_unstable_by_key(|block| self.flow.place(*block));
         for block in blocks {
@@ -61,6 +62,20 @@ impl<'a> Listing<'a> {
             roles.iter().filter(|(_, applies)| *applies).try_for_each(|(role, _)| out.write_str(role))?;
         }
         out.write_char('\n')
+    }
+
+    /// Whether a loop has metadata, and each of its memory accesses is marked as independent between rounds.
+    fn is_parallel(&self, id: LoopId) -> bool {
+        let (body, loops) = (self.body, &self.flow.loops);
+        let has = |inst, kind: KnownAttachment| body.attachment(inst, kind).is_some();
+        let is_independent = |inst| {
+            effects::memory_access(self.module, body, inst) == ModRef::None
+                || has(inst, KnownAttachment::AccessGroup)
+                || has(inst, KnownAttachment::MemParallelLoopAccess)
+        };
+        let mut latches = body.predecessors(loops.header(id)).filter(|from| loops.contains(id, *from));
+        latches.all(|latch| body.terminator(latch).is_some_and(|branch| has(branch, KnownAttachment::Loop)))
+            && loops.blocks(id).iter().flat_map(|block| body.insts(*block)).all(is_independent)
     }
 
     /// The probability of each edge.

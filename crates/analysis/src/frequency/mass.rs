@@ -23,7 +23,7 @@ pub(super) struct Portion {
     pub(super) amount: u64,
 }
 
-/// Divides `mass` among nodes, replacing their weights by their masses. Each node is left once, in order.
+/// Divides `mass` among nodes, replacing their weights by their masses. Each node is left once.
 ///
 /// Each takes its share of what the earlier ones left, so rounding loses nothing.
 pub(super) fn divide(mut mass: Mass, portions: &mut Vec<Portion>) {
@@ -32,14 +32,7 @@ pub(super) fn divide(mut mass: Mass, portions: &mut Vec<Portion>) {
         return;
     }
     let total: u128 = portions.iter().map(|portion| u128::from(portion.amount)).sum();
-    portions.sort_unstable_by_key(|portion| portion.to);
-    portions.dedup_by(|later, kept| {
-        let is_repeat = later.to == kept.to;
-        if is_repeat {
-            kept.amount = kept.amount.saturating_add(later.amount);
-        }
-        is_repeat
-    });
+    merge_repeats(portions);
     if total > u32::MAX.into() {
         // Down to 31 bits, which leaves room for rounding up.
         let shift = (total.ilog2() - 30).min(33);
@@ -51,5 +44,28 @@ pub(super) fn divide(mut mass: Mass, portions: &mut Vec<Portion>) {
         portion.amount = Probability::new(weight, weight_left).of(mass);
         weight_left -= weight;
         mass -= portion.amount;
+    }
+}
+
+/// Leaves each node once. Their order decides who gets which rounding error, so it is LLVM's.
+fn merge_repeats(portions: &mut Vec<Portion>) {
+    const MOST_SORTED: usize = 128;
+    let original = (portions.len() > MOST_SORTED).then(|| portions.clone());
+    portions.sort_unstable_by_key(|portion| portion.to);
+    portions.dedup_by(|later, kept| {
+        let is_repeat = later.to == kept.to;
+        if is_repeat {
+            kept.amount = kept.amount.saturating_add(later.amount);
+        }
+        is_repeat
+    });
+    match original {
+        Some(original) if original.len() == portions.len() => *portions = original,
+        // The edges of a huge switch go through a hash table there, and come out in the order of its buckets.
+        Some(original) => {
+            let buckets = 2 * (2 * original.len() + 1).next_power_of_two();
+            portions.sort_by_key(|portion| portion.to as usize * 37 % buckets);
+        }
+        None => {}
     }
 }
