@@ -36,13 +36,14 @@ macro_rules! option_groups {
 
 const INLINERS: [&str; 5] =
     ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline", "always-inline"];
-const ALL_THAT_INLINE: [&str; 6] = [
+const ALL_THAT_INLINE: [&str; 7] = [
     "inline",
     "inliner-wrapper",
     "inliner-wrapper-no-mandatory-first",
     "module-inline",
     "always-inline",
     "sample-profile",
+    "print<inline-cost>",
 ];
 
 option_groups! {

@@ -3,7 +3,6 @@
 use optsim_ir::{BinaryOp, BlockId, Body, CastOp, FloatPredicate, Int, IntPredicate, Module, Op, Value};
 
 use super::{Odds, in_proportion};
-use crate::library_function;
 
 /// The weights of a condition being true and false.
 type Guess = [u32; 2];
@@ -13,7 +12,7 @@ const UNLIKELY: Guess = [12, 20];
 const NEARLY_CERTAIN: Guess = [(1 << 20) - 1, 1];
 const NEARLY_IMPOSSIBLE: Guess = [1, (1 << 20) - 1];
 
-/// Their sign says nothing, and they are seldom any one number.
+/// Their sign says nothing, and they are seldom any one number. The name is enough, whatever the type.
 const ORDERING_FUNCTIONS: [&str; 6] = ["strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "bcmp"];
 
 pub(super) fn odds(module: &Module, body: &Body, block: BlockId) -> Option<Odds> {
@@ -42,10 +41,10 @@ fn guess_integers(module: &Module, body: &Body, predicate: IntPredicate, left: V
     let limit = constant(module, body, right)?;
     if let Value::Inst(left) = left {
         let is_one_bit = |mask| constant(module, body, mask).is_some_and(|mask| mask.unsigned().is_power_of_two());
-        let library_callee = || library_function(module, module.direct_callee(&body.call_site(left)?)?);
+        let callee_name = || Some(module.name(module.direct_callee(&body.call_site(left)?)?));
         match body[left].op {
             Op::Binary(BinaryOp::And) if is_one_bit(body.operands(left)[1]) => return None,
-            Op::Call(_) if library_callee().is_some_and(|name| ORDERING_FUNCTIONS.contains(&name)) => {
+            Op::Call(_) if callee_name().is_some_and(|name| ORDERING_FUNCTIONS.iter().any(|it| name == *it)) => {
                 return guess_equality(predicate);
             }
             _ => {}
