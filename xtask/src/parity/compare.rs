@@ -85,7 +85,10 @@ impl Judge<'_> {
             }
         }
         scores.record(Score::Valid, valid);
-        if self.run_outputs && group != Group::Graphs && !case.input.to_string_lossy().ends_with(".arm.ll") {
+        if self.run_outputs
+            && !matches!(group, Group::Graphs | Group::Modules)
+            && !case.input.to_string_lossy().ends_with(".arm.ll")
+        {
             scores.record(Score::Runs, self.behaves(&ours.ir, &case.input)?);
         }
         Ok(scores)

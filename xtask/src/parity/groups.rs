@@ -19,6 +19,8 @@ pub(super) enum Group {
     Inline,
     /// The other inlining passes, and other thresholds
     Drivers,
+    /// The inliner, on random modules
+    Modules,
     /// The sample loader, on text and binary profiles
     Sample,
     /// The sample loader, on pseudo-probe and context profiles
@@ -67,6 +69,18 @@ impl Group {
                 (".ready.ll", &["-passes=module-inline"]),
                 (".ready.ll", &["-passes=inline", "-inline-threshold=25"]),
                 (".ready.ll", &["-passes=inline", "-inline-threshold=700", "-inline-call-penalty=10"]),
+            ],
+            Self::Modules => &[
+                (".random.ll", INLINE),
+                (".random.ll", &["-passes=inline", "-inline-threshold=40", "-pass-remarks-missed=none"]),
+                (
+                    ".random.ll",
+                    &[
+                        "-passes=require<profile-summary>,module-inline",
+                        "-inline-deferral",
+                        "-pass-remarks-with-hotness",
+                    ],
+                ),
             ],
             Self::Sample => &[
                 (".early.ll", &[SAMPLE, "-sample-profile-file=%p.prof"]),

@@ -7,6 +7,7 @@ mod contexts;
 mod fixtures;
 mod graphs;
 mod groups;
+mod modules;
 mod scores;
 
 use std::path::{Path, PathBuf};
@@ -44,7 +45,7 @@ pub(crate) struct Args {
     /// Keep both sides' output in this folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// The seed of the first random graph
+    /// The seed of the first random module
     #[arg(long, value_name = "N", default_value_t = 0)]
     first_seed: u64,
 }
@@ -75,6 +76,10 @@ fn score_group(judge: &Judge<'_>, group: Group, args: &Args) -> Result<Scores> {
     let corpus: &Path = if group == Group::Graphs {
         graphs::write_modules(judge.llvm, args.first_seed, scratch.path())?;
         scratch.path()
+    } else if group == Group::Modules {
+        let folder = args.keep.as_deref().unwrap_or(scratch.path());
+        modules::write_modules(args.first_seed, folder)?;
+        folder
     } else {
         &args.corpus
     };
