@@ -1,6 +1,6 @@
 //! Ties remarks to the IR: where in the source a thing is, and how hot.
 
-use optsim_ir::{BlockId, Context, GlobalId, InstId, MdId, Module};
+use optsim_ir::{BlockId, Context, GlobalId, InstId, Key, MdId, Module};
 use optsim_remarks::{Kind, Location, Remark};
 
 use crate::BlockFrequencies;
@@ -42,7 +42,7 @@ impl<'a> Reporter<'a> {
     pub fn at(&self, kind: Kind, name: &'static str, location: Option<MdId>, block: Option<BlockId>) -> Remark {
         let count = |(frequencies, block): (&BlockFrequencies, _)| frequencies.count(self.module, self.function, block);
         Remark::new(kind, self.pass, name, linker_name(self.module, self.function))
-            .at(location.map(|location| source_location(self.module, location)))
+            .at(location.and_then(|location| source_location(self.module, location)))
             .with_hotness(self.frequencies.zip(block).and_then(count))
     }
 }
@@ -60,11 +60,16 @@ impl RemarkExt for Remark {
     }
 }
 
-/// The file, line and column of a `DILocation`.
-pub fn source_location(context: &Context, location: MdId) -> Location<'_> {
+/// The file, line and column of a `DILocation`. For a scope without a file, opt gives no place at all. Terse debug info,
+/// which has no compile unit and which opt would drop, still gets its line and column.
+pub fn source_location(context: &Context, location: MdId) -> Option<Location<'_>> {
     let location = context.location(location);
-    let file = context.filename(location.scope).map_or(Location::UNKNOWN_FILE, |name| name);
-    Location { file, line: location.line, column: location.column.into() }
+    let is_terse = || Some(context.node(context.subprogram(location.scope)?.id)?.reference(Key::Unit).is_none());
+    let file = match context.filename(location.scope) {
+        Some(file) => file,
+        None => is_terse()?.then_some(Location::UNKNOWN_FILE)?,
+    };
+    Some(Location { file, line: location.line, column: location.column.into() })
 }
 
 /// Where a function's body opens.

@@ -76,13 +76,14 @@ impl BottomUp {
     /// Brings the graph up to date with the body of `function`, which is in the current component. Afterwards the
     /// current component is the one that it has ended up in.
     pub fn refresh(&mut self, module: &Module, function: GlobalId) {
-        let Some((before, body)) = self.current.zip(module.body(function)) else { return };
+        let Some(before) = self.current else { return };
         let group = self.graph.components[before].group;
         // Only edges within a group can change an order, and most functions are alone in theirs.
         if self.graph.groups[group].len() == 1 && self.graph.members(before).len() == 1 {
             return;
         }
-        let mut found = self.graph.scanner.edges(module, body);
+        let body = module.contains(function).then(|| module.body(function)).flatten();
+        let mut found = body.map_or(Vec::new(), |body| self.graph.scanner.edges(module, body));
         let is_inside = |edge: &Edge| {
             self.graph.component_of[edge.target].is_some_and(|it| self.graph.components[it].group == group)
         };

@@ -198,6 +198,8 @@ impl Facts<'_> {
                 Sub if binary.has(Flags::NSW) && left.signed() < 0 => (least, c.wrapping_sub(least)),
                 Sub if binary.has(Flags::NSW) => (c.wrapping_sub(most), most),
                 Shl if c != 0 && binary.has(Flags::NUW) => (c, c << (c.leading_zeros() - (128 - width))),
+                Shl if left.signed() > 0 && binary.has(Flags::NSW) => (c, c << (c.leading_zeros() - (129 - width))),
+                SDiv if c != least => (left.signed().unsigned_abs().wrapping_neg(), left.signed().unsigned_abs()),
                 Shl => (c & 1, !mask(width - c.count_ones())),
                 LShr | UDiv | URem => (0, c),
                 AShr | SRem if left.signed() >= 0 => (0, c),

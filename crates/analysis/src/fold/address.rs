@@ -43,7 +43,9 @@ pub fn constant_offset(module: &Module, mut pointer: ConstId) -> (ConstId, i64) 
 /// A `getelementptr`, as one step in bytes from its base where the indices are numbers.
 pub(super) fn gep(module: &Module, source: TypeId, flags: Flags, ty: TypeId, operands: &[ConstId]) -> Option<ConstId> {
     let (&base, indices) = operands.split_first()?;
-    if is_undefined(module, base) {
+    if indices.iter().any(|index| is_poison(module, *index)) {
+        return Some(module.poison(ty));
+    } else if is_undefined(module, base) {
         return Some(if is_poison(module, base) { module.poison(ty) } else { module.undef(ty) });
     }
     let Some((space, offset)) =

@@ -29,6 +29,7 @@ impl Simplifier<'_> {
         let of_booleans = || self.is_bool(left).then(|| self.of_booleans(op, decisive, left, right))?;
         (if op == And { self.masked(left, right) } else { self.joined(left, right) })
             .or_else(|| either_way.into_iter().find_map(|(a, b)| self.of_comparisons(op, decisive, a, b)))
+            .or_else(|| either_way.into_iter().find_map(|(a, b)| self.of_nan_test(op, decisive, a, b)))
             .or_else(|| self.regrouped(op, left, right))
             .or_else(|| self.distributed(op, dual, left, right))
             .or_else(|| (op == And).then(|| self.distributed(And, Xor, left, right))?)

@@ -20,9 +20,16 @@ impl Simplifier<'_> {
         if let Some(folded) = fold::inst_of_values(module, instruction, operands) {
             return Some(folded.into());
         }
-        match rest[..call.arg_count as usize] {
+        let args = &rest[..call.arg_count as usize];
+        if (Ctpop..=UmulWithOverflow).contains(&intrinsic) && args.iter().any(|arg| self.is_poison(*arg)) {
+            return Some(module.poison(instruction.ty).into());
+        }
+        match *args {
             [value] => self.unary_intrinsic(intrinsic, value),
             [left, right] => self.binary_intrinsic(intrinsic, instruction.ty, left, right),
+            [_, mask, otherwise] if matches!(intrinsic, MaskedLoad | MaskedGather) => {
+                (self.is_zero(mask) || self.is_undefined(mask)).then_some(otherwise)
+            }
             [high, low, by] if matches!(intrinsic, Fshl | Fshr) => {
                 let by = self.int(by)?;
                 by.unsigned().is_multiple_of(by.bits().into()).then_some(if intrinsic == Fshl { high } else { low })
@@ -35,7 +42,9 @@ impl Simplifier<'_> {
         let rounds = |intrinsic| (Floor..=Roundeven).contains(&intrinsic);
         match (intrinsic, self.intrinsic(value)) {
             (Bswap | Bitreverse, Some((inner, &[original]))) if inner == intrinsic => Some(original),
-            (Fabs | Canonicalize, Some((inner, _))) if inner == intrinsic => Some(value),
+            (Fabs, _) => self.is_never_negative(value).then_some(value),
+            (Canonicalize, Some((Canonicalize, _))) => Some(value),
+            _ if rounds(intrinsic) && self.is_converted_integer(value) => Some(value),
             (_, Some((inner, _))) if rounds(intrinsic) && rounds(inner) => Some(value),
             (Ctpop, _) => (self.bits(value)?.most() <= 1).then_some(value),
             _ => None,

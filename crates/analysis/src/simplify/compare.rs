@@ -135,11 +135,28 @@ impl Simplifier<'_> {
         left_has_more().or_else(right_has_more).or_else(shared_term).or_else(shared_scale)
     }
 
+    /// An intrinsic of two operands, or the minimum or maximum that a `select` spells out.
+    fn extreme_or_intrinsic(self, value: Value) -> Option<(Intrinsic, [Value; 2])> {
+        let Some(select) = self.select(value) else {
+            return self.intrinsic(value).and_then(|(intrinsic, args)| Some((intrinsic, args.try_into().ok()?)));
+        };
+        let comparison =
+            self.comparison(select.condition)?.about(select.if_true).filter(|it| it.right == select.if_false)?;
+        let extreme = match comparison.predicate {
+            Ugt | Uge => Intrinsic::Umax,
+            Ult | Ule => Intrinsic::Umin,
+            Sgt | Sge => Intrinsic::Smax,
+            Slt | Sle => Intrinsic::Smin,
+            Eq | Ne => return None,
+        };
+        Some((extreme, [select.if_true, select.if_false]))
+    }
+
     /// The outcome where the left side is computed from the right in a way that orders them.
     fn outcome_by_construction(self, comparison: Comparison) -> Option<bool> {
         let Comparison { left, right, .. } = comparison;
         let given = |predicate| Comparison { predicate, ..comparison }.settles(comparison);
-        if let Some((intrinsic, args)) = self.intrinsic(left) {
+        if let Some((intrinsic, args)) = self.extreme_or_intrinsic(left) {
             return match intrinsic {
                 _ if !args.contains(&right) => None,
                 Intrinsic::Umax | Intrinsic::UaddSat => given(Uge),

@@ -15,12 +15,17 @@ impl Simplifier<'_> {
         fold::widened(self.module, fold::uniform_lane(self.module, constant).unwrap_or(constant))
     }
 
-    fn is_converted_integer(self, value: Value) -> bool {
+    pub(super) fn is_converted_integer(self, value: Value) -> bool {
         matches!(self.definition(value), Some((Op::Cast(CastOp::SiToFp | CastOp::UiToFp), _)))
     }
 
-    fn is_never_negative(self, value: Value) -> bool {
+    /// Whether its sign bit is clear.
+    pub(super) fn is_never_negative(self, value: Value) -> bool {
         self.cast_source(CastOp::UiToFp, value).is_some() || matches!(self.intrinsic(value), Some((Intrinsic::Fabs, _)))
+    }
+
+    fn holds_any_integer(self, value: Value) -> bool {
+        self.module.layout(self.module.scalar_type(self.type_of(value))).is_ok_and(|layout| layout.bits >= 64)
     }
 
     /// `x`, for `fneg x`.
@@ -57,8 +62,20 @@ impl Simplifier<'_> {
         }
     }
 
+    /// `and` or `or` of a test for NaN and a comparison of the same number, which includes such a test.
+    pub(super) fn of_nan_test(self, op: BinaryOp, decisive: Value, test: Value, comparison: Value) -> Option<Value> {
+        use FloatPredicate::{False, Ord, True, Uno};
+        let (Op::FCmp(kind @ (Ord | Uno)), &[tested, zero]) = self.definition(test)? else { return None };
+        let (Op::FCmp(predicate), compared) = self.definition(comparison)? else { return None };
+        let is_tested =
+            |value: &Value| *value == tested || self.intrinsic(*value) == Some((Intrinsic::Fabs, &[tested]));
+        let nan_decides = !matches!(predicate, False | True) && (predicate >= Uno) == (op == Or);
+        (nan_decides && self.float(zero)?.is_zero() && compared.iter().any(is_tested))
+            .then_some(if (kind == Uno) == (op == Or) { comparison } else { decisive })
+    }
+
     pub(super) fn fcmp(self, predicate: FloatPredicate, flags: Flags, left: Value, right: Value) -> Option<Value> {
-        use FloatPredicate::{Oeq, Ogt, Olt, Uno};
+        use FloatPredicate::{Oeq, Ogt, Olt, Ord, Uno};
         let ty = self.module.shaped_like(self.type_of(left), TypeId::I1);
         if self.is_poison(left) || self.is_poison(right) {
             return Some(self.module.poison(ty).into());
@@ -66,16 +83,28 @@ impl Simplifier<'_> {
         // The predicate is a set of outcomes. It is settled if it has all of those that are possible, or none.
         let [equal, greater, less, unordered] = [Oeq, Ogt, Olt, Uno].map(|outcome| outcome as u8);
         let mut possible = if left == right { equal | unordered } else { equal | greater | less | unordered };
-        let is_number = |value| self.is_converted_integer(value) || self.float(value).is_some_and(|it| !it.is_nan());
-        if flags.contains(Flags::NNAN) || (is_number(left) && is_number(right)) {
+        let is_finite = |value| self.is_converted_integer(self.negated_float(value).unwrap_or(value));
+        let is_number = |value| is_finite(value) || self.float(value).is_some_and(|it| !it.is_nan());
+        let is_square = |value| self.binary(FMul, value).is_some_and(|product| product.left == product.right);
+        let has_no_nan = flags.contains(Flags::NNAN) || (is_number(left) && is_number(right));
+        if has_no_nan && (left != right || matches!(predicate, Ord | Uno)) {
             possible &= !unordered;
         }
         for (value, bound, below, above) in [(left, right, less, greater), (right, left, greater, less)] {
+            let is_at_least_zero = self.is_never_negative(value) || is_square(value);
             possible &= match self.float(bound) {
                 _ if self.is_undefined(bound) => unordered,
                 Some(bound) if bound.is_nan() => unordered,
-                Some(bound) if self.is_never_negative(value) && bound < Quad::ZERO => above | unordered,
-                Some(bound) if self.is_never_negative(value) && bound.is_zero() => !below,
+                Some(bound) if is_at_least_zero && bound < Quad::ZERO => above | unordered,
+                Some(bound) if is_at_least_zero && bound.is_zero() => !below,
+                // A narrow format can overflow when an integer is converted to it.
+                Some(bound) if bound.is_infinite() && is_finite(value) && self.holds_any_integer(value) => {
+                    if bound.is_negative() {
+                        above
+                    } else {
+                        below
+                    }
+                }
                 Some(bound) if bound.is_infinite() => !if bound.is_negative() { below } else { above },
                 _ => possible,
             };

@@ -15,11 +15,10 @@ impl Simplifier<'_> {
         use CastOp::*;
         if let Value::Const(constant) = value {
             return fold::cast(self.module, op, constant, ty).map(Value::Const);
-        } else if op == BitCast && self.type_of(value) == ty {
-            return Some(value);
         }
-        match self.definition(value)? {
-            (Op::Cast(first), &[source]) if self.type_of(source) == ty => {
+        let unchanged = (op == BitCast && self.type_of(value) == ty).then_some(value);
+        match self.definition(value) {
+            Some((Op::Cast(first), &[source])) if self.type_of(source) == ty => {
                 let cancels = match (first, op) {
                     (ZExt | SExt, Trunc) | (FpExt, FpTrunc) | (BitCast, BitCast) | (AddrSpaceCast, AddrSpaceCast) => {
                         true
@@ -27,12 +26,12 @@ impl Simplifier<'_> {
                     (PtrToInt, IntToPtr) | (IntToPtr, PtrToInt | PtrToAddr) => self.width(source) <= self.width(value),
                     _ => false,
                 };
-                cancels.then_some(source)
+                cancels.then_some(source).or(unchanged)
             }
-            (Op::GetElementPtr(TypeId::I8), &[base, offset]) if op == PtrToInt && self.type_of(offset) == ty => {
+            Some((Op::GetElementPtr(TypeId::I8), &[base, offset])) if op == PtrToInt && self.type_of(offset) == ty => {
                 self.address_reached(base, offset)
             }
-            _ => None,
+            _ => unchanged,
         }
     }
 

@@ -98,7 +98,8 @@ impl<'a> ComponentInliner<'a> {
         while let Some((site, step)) =
             visit.queue.pop_front_if(|(it, _)| it.caller == caller || !module.contains(it.caller))
         {
-            if site.caller != caller {
+            // Calls die with their function, which may even be the caller, if it has inlined its own last use.
+            if !module.contains(site.caller) {
                 continue;
             }
             if visit.history.includes(step, site.callee) {

@@ -74,7 +74,7 @@ fn report_destination(module: &Module, visit: &mut Visit<'_>, branch: InstId, de
         return;
     };
     visit.report(module, Kind::Passed, PASS, "PopularDest", first, |remark| {
-        let at = body[branch].location.map(|location| source_location(module, location));
+        let at = body[branch].location.and_then(|location| source_location(module, location));
         let spelled = at.map_or(b"<UNKNOWN LOCATION>".into(), |at| {
             [at.file, format!(":{}:{}", at.line, at.column).as_bytes()].concat()
         });

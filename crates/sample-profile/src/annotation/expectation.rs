@@ -28,7 +28,7 @@ pub(super) fn check(module: &Module, visit: &mut Visit<'_>, branch: InstId, meas
     let share = format!("{:.2}% ({taken} / {total})", f64::from(taken) / total as f64 * 100.0);
     let condition = body.operands(branch)[0].as_inst().filter(|_| body[branch].op != Op::IndirectBr).unwrap_or(branch);
     if options.warn_misexpect {
-        let at = body[condition].location.map(|location| source_location(module, location));
+        let at = body[condition].location.and_then(|location| source_location(module, location));
         let at = at.map_or("<unknown>:0:0".into(), |at| format!("{}:{}:{}", at.file.as_bstr(), at.line, at.column));
         visit.remarks.warn(format!("{at}: {share}"));
     }

@@ -1,9 +1,10 @@
 //! The calls in the copy, which now run in the caller's frame and within the promises made at the inlined call.
 
 use optsim_ir::{
-    AttrKind, AttrSet, BlockId, Body, Bundle, Global, InstId, Intrinsic, Module, Op, Signature, TailKind, Type, TypeId,
-    Value,
+    AttrKind, AttrList, AttrSet, BlockId, Body, Bundle, InstId, Intrinsic, Module, Name, Op, Signature, Symbol,
+    TailKind, TypeId, Value,
 };
+use smallvec::SmallVec;
 
 use super::Inlining;
 
@@ -37,7 +38,7 @@ impl Inlining<'_> {
     }
 
     /// Changes a call's list of tags and operands.
-    pub(super) fn edit_bundles(&mut self, call: InstId, edit: impl FnOnce(&mut Vec<(optsim_ir::Symbol, Vec<Value>)>)) {
+    pub(super) fn edit_bundles(&mut self, call: InstId, edit: impl FnOnce(&mut Vec<(Symbol, Vec<Value>)>)) {
         let Some(site) = self.body.call_site(call) else { return };
         let mut bundles: Vec<_> = site.bundles(self.module).map(|(tag, operands)| (tag, operands.to_vec())).collect();
         let start = 1 + site.args.len();
@@ -88,23 +89,20 @@ impl Inlining<'_> {
 
     /// A deoptimization returns from the whole frame, and so now gives the caller's result.
     fn retype_deoptimization(&mut self, inst: InstId) {
-        let module = &mut *self.module;
-        let result = module.signature(module.global(self.request.caller).value_type).result;
+        let result = self.module.signature(self.module.global(self.request.caller).value_type).result;
         let (Op::Call(mut call), Some(ret)) = (self.body[inst].op, self.body.next_inst(inst)) else { return };
-        let Some(old) = module.as_function(self.body.operands(inst)[0]).filter(|_| result != self.body[inst].ty) else {
+        if result == self.body[inst].ty {
             return;
-        };
-        let signature = Signature { result, params: [].as_slice().into(), variadic: true };
-        let name = Intrinsic::Deoptimize.name(module, &signature);
-        call.signature = module.intern_type(Type::Function(signature));
-        call.attrs = call.attrs.map_result(module, |_| AttrSet::EMPTY);
-        let new = module.global_named(&name).unwrap_or_else(|| {
-            let declaration = Global::new(call.signature, module.global(old).kind.clone());
-            module.add_global(module.add_text(name), declaration)
-        });
+        }
+        let signature = Signature { result, params: SmallVec::new(), variadic: true };
+        let callee = self.declare(&Intrinsic::Deoptimize.name(self.module, &signature), signature, AttrList::EMPTY);
+        let old = self.module.as_function(self.body.operands(inst)[0]).unwrap_or(callee);
+        self.module.function_mut(callee).convention = self.module.function(old).convention;
+        call.signature = self.module.global(callee).value_type;
+        call.attrs = call.attrs.map_result(self.module, |_| AttrSet::EMPTY);
         (self.body[inst].op, self.body[inst].ty) = (Op::Call(call), result);
-        self.body.set_name(inst, Default::default());
-        self.body.set_operand(inst, 0, module.address_of(new));
+        self.body.set_name(inst, Name::default());
+        self.body.set_operand(inst, 0, self.module.address_of(callee));
         self.body.set_operands(ret, (result != TypeId::VOID).then_some(inst.into()).as_slice());
     }
 

@@ -4,7 +4,7 @@
 //! one way only. Phis and terminators get their operands last, when it is known which blocks are there.
 
 use optsim_analysis::fold;
-use optsim_ir::{AttrKind, BlockId, Body, InstId, Intrinsic, Op, Value};
+use optsim_ir::{BlockId, Body, InstId, Intrinsic, Op, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -118,13 +118,10 @@ impl Inlining<'_> {
     #[inline]
     fn copy_inst(&mut self, original: InstId, block: BlockId, operands: &[Value]) -> InstId {
         let source = self.source;
-        let mut inst = source[original];
-        match &mut inst.op {
-            Op::Call(call) => {
-                self.copies.has_calls |= self.module.called_intrinsic(source, original) != Some(Intrinsic::Pseudoprobe);
-                if self.module.function(self.request.caller).attrs.has(self.module, AttrKind::StrictFp) {
-                    call.attrs = self.with_flag(call.attrs, AttrKind::StrictFp);
-                }
+        let inst = source[original];
+        match inst.op {
+            Op::Call(_) if !self.copies.has_calls => {
+                self.copies.has_calls = self.module.called_intrinsic(source, original) != Some(Intrinsic::Pseudoprobe);
             }
             Op::Alloca { .. } => {
                 let is_fixed = self.source_facts().int(source.operands(original)[0]).is_some();

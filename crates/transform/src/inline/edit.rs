@@ -1,6 +1,9 @@
 //! Small edits that the stages share. Those that may touch the caller's own instructions keep use counts true.
 
-use optsim_ir::{BlockId, Call, Inst, InstId, Intrinsic, MdId, Name, Op, TypeId, Value};
+use optsim_ir::{
+    AttrList, BlockId, Call, Function, Global, GlobalId, GlobalKind, Inst, InstId, Intrinsic, MdId, Name, Op,
+    Signature, Type, TypeId, Value,
+};
 use smallvec::SmallVec;
 
 use super::Inlining;
@@ -100,9 +103,26 @@ impl Inlining<'_> {
     ) -> InstId {
         let params: SmallVec<[_; 4]> = args.iter().map(|arg| self.body.type_of(self.module, *arg)).collect();
         let callee = self.module.declare_intrinsic(intrinsic, result, &params);
-        let call = Call::new(self.module.global(callee).value_type, args.len());
+        self.insert_call(before, callee, args)
+    }
+
+    /// Calls a function just before an instruction, at that instruction's location.
+    pub(super) fn insert_call(&mut self, before: InstId, callee: GlobalId, args: &[Value]) -> InstId {
+        let signature = self.module.global(callee).value_type;
+        let call = Inst::new(Op::Call(Call::new(signature, args.len())), self.module.signature(signature).result);
         let operands: SmallVec<[_; 8]> = [self.module.address_of(callee).into()].iter().chain(args).copied().collect();
-        self.body.insert_inst(before, Inst::new(Op::Call(call), result).at(self.body[before].location), &operands)
+        self.body.insert_inst(before, call.at(self.body[before].location), &operands)
+    }
+
+    /// The function of this name, declared with this signature and these attributes if the module has none.
+    pub(super) fn declare(&mut self, name: &str, signature: Signature, attrs: AttrList) -> GlobalId {
+        self.module.global_named(name).unwrap_or_else(|| {
+            let ty = self.module.intern_type(Type::Function(signature));
+            self.module.add_global(
+                self.module.add_text(name),
+                Global::new(ty, GlobalKind::Function(Function::declared(attrs))),
+            )
+        })
     }
 
     pub(super) fn block_of(&self, inst: InstId) -> BlockId {

@@ -8,7 +8,7 @@
 //! 3. `tidy` simplifies the copy, and drops the branches and blocks that this settles.
 //! 4. `counts`, `scopes` and `promises` carry over what was known of the call: how often it ran, what its pointers
 //!    don't alias, and its attributes.
-//! 5. `stack` and `calls` move the callee's frame into the caller's.
+//! 5. `stack` and `calls` move the callee's frame into the caller's. `strict_float` and `retains` serve rare callers.
 //! 6. `unwind` and `funclets` lead exceptions to the caller's handlers.
 //! 7. `splice` puts the copy in the call's place, and `attributes` makes the caller's attributes true of both.
 
@@ -21,9 +21,11 @@ mod funclets;
 mod locations;
 mod obstacles;
 mod promises;
+mod retains;
 mod scopes;
 mod splice;
 mod stack;
+mod strict_float;
 mod tidy;
 mod unwind;
 
@@ -50,6 +52,9 @@ options! {
         /// Marks where each such scope begins, with a call to `llvm.experimental.noalias.scope.decl`.
         #[flag = "use-noalias-intrinsic-during-inlining"]
         pub declare_scopes: bool = true,
+        /// Keeps what `align` on a parameter promises, as a call to `llvm.assume`.
+        #[flag = "preserve-alignment-assumptions-during-inlining"]
+        pub assume_alignments: bool = false,
         /// How many instructions may stand between an inlined call and the `ret` whose attributes it takes over.
         #[flag = "max-inst-checked-for-throw-during-inlining"]
         pub return_distance: u32 = 4,
@@ -163,8 +168,11 @@ struct Inlining<'a> {
 impl Inlining<'_> {
     fn run(mut self) -> Inlined {
         let by_value = self.make_by_value_slots();
+        self.assume_alignments();
         self.copy_reachable_blocks();
         self.tidy();
+        self.constrain_floats();
+        self.retain_results();
         let blocks = self.copies.blocks(self.source, self.body);
 
         self.scale_copied_counts();

@@ -31,9 +31,6 @@ pub enum Obstacle {
     /// Windows structured exceptions allow no funclet inside another.
     #[error("SEH in cleanup funclet")]
     NestedStructuredHandler,
-    /// LLVM would inline the call, with a rewriting that is not done here.
-    #[error("optsim cannot inline {0}")]
-    Unsupported(&'static str),
 }
 
 /// The callee, if nothing is in the way.
@@ -77,12 +74,9 @@ fn check_bundles(module: &Module, site: &CallSite, source: &Body) -> Result<Opti
     let (mut funclet, mut has_token) = (None, false);
     for (tag, operands) in site.bundles(module) {
         match &**module.symbol_text(tag) {
-            b"deopt" | b"kcfi" => {}
+            b"deopt" | b"kcfi" | b"clang.arc.attachedcall" => {}
             b"funclet" => funclet = operands.first().copied().and_then(Value::as_inst),
             b"convergencectrl" => has_token = true,
-            b"clang.arc.attachedcall" => {
-                return Err(Obstacle::Unsupported("a call with an attached Objective-C retain"));
-            }
             _ => return Err(Obstacle::UnknownBundle),
         }
     }

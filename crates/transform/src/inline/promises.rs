@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use optsim_analysis::{effects, intersect_ranges};
 use optsim_ir::AttrKind::{self, *};
-use optsim_ir::{Attr, AttrList, AttrSet, Constant, Context, InstId, Op, Value};
+use optsim_ir::{Attr, AttrList, AttrSet, Constant, Context, InstId, Intrinsic, Op, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::Inlining;
@@ -63,6 +63,29 @@ impl Inlining<'_> {
 
     pub(super) fn set_call_attrs(&mut self, call: InstId, attrs: AttrList) {
         self.body[call].op.call_mut().into_iter().for_each(|call| call.attrs = attrs);
+    }
+
+    /// States the alignment of each parameter, where the caller can't already tell it from the argument.
+    pub(super) fn assume_alignments(&mut self) {
+        if !self.request.options.assume_alignments {
+            return;
+        }
+        for (index, parameter) in self.source.params().enumerate() {
+            let (attrs, argument) =
+                (self.module.function(self.callee).attrs.param(self.module, index), self.args[index]);
+            let is_copied = [ByVal, InAlloca, Preallocated].into_iter().any(|kind| attrs.has(self.module, kind));
+            let promised = attrs.int(self.module, Align).filter(|_| self.source.is_used(parameter) && !is_copied);
+            if let Some(bytes) = promised.filter(|bytes| self.facts().alignment(argument) < *bytes) {
+                let bundle = (self.module.symbol("align"), vec![argument, self.module.i64(bytes).into()]);
+                let assumption = self.call_intrinsic(
+                    self.request.call,
+                    Intrinsic::Assume,
+                    TypeId::VOID,
+                    &[self.module.bool(true).into()],
+                );
+                self.edit_bundles(assumption, |bundles| bundles.push(bundle));
+            }
+        }
     }
 
     pub(super) fn pass_on_argument_attributes(&mut self) {

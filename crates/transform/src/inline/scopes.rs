@@ -102,8 +102,8 @@ impl Inlining<'_> {
 
     /// Says of each access which `noalias` parameters it is based on, and which it can't be.
     pub(super) fn scope_noalias_parameters(&mut self) {
-        let mut scoped = self.open_scopes();
         let (source, mut lists) = (self.source, Lists::default());
+        let mut scoped = self.open_scopes(&mut lists);
         for block in source.blocks().take(if scoped.is_empty() { 0 } else { usize::MAX }) {
             scoped.iter_mut().for_each(|it| it.has_escaped = it.escaped_in.contains(block));
             for original in source.insts(block) {
@@ -131,7 +131,7 @@ impl Inlining<'_> {
     }
 
     /// Makes a scope for each `noalias` parameter that is used, and declares it before the call.
-    fn open_scopes(&mut self) -> Vec<ScopedParameter> {
+    fn open_scopes(&mut self, lists: &mut Lists) -> Vec<ScopedParameter> {
         let (source, call) = (self.source, self.request.call);
         let (mut scoped, mut domain) = (Vec::new(), None);
         for (index, parameter) in source.params().enumerate().filter(|_| self.request.options.alias_scopes) {
@@ -146,7 +146,7 @@ impl Inlining<'_> {
             };
             let scope = anonymous(module, [MdValue::Node(domain), module.new_md_string(name)]);
             if self.request.options.declare_scopes {
-                let list = Value::Metadata(module.tuple([MdValue::Node(scope)]));
+                let list = Value::Metadata(lists.extended(module, None, SmallVec::from_elem(scope, 1)));
                 let declaration = self.call_intrinsic(call, Intrinsic::NoaliasScopeDecl, TypeId::VOID, &[list]);
                 self.body.move_debug_records(call, declaration);
             }

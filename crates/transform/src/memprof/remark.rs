@@ -46,7 +46,11 @@ impl CallRemark {
             let inst = &module.body(function).expect("the call stands in a body")[call];
             let start = reporter
                 .at_inst(Kind::Passed, self.name, call)
-                .arg_at(self.key, inst.op.keyword(), inst.location.map(|location| source_location(module, location)))
+                .arg_at(
+                    self.key,
+                    inst.op.keyword(),
+                    inst.location.and_then(|location| source_location(module, location)),
+                )
                 .text(format!(" in {} ", self.place));
             finish(start.function_arg("Caller", module, function))
         });
