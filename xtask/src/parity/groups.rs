@@ -76,7 +76,7 @@ impl Group {
                 (
                     ".random.ll",
                     &[
-                        "-passes=require<profile-summary>,module-inline",
+                        "-passes=require<profile-summary>,inliner-wrapper",
                         "-inline-deferral",
                         "-pass-remarks-with-hotness",
                     ],

@@ -176,6 +176,7 @@ impl Facts<'_> {
                 Some(arm(operands[1], true)?.either(arm(operands[2], false)?))
             }
             Op::Phi => self.bits_of_phi(inst, width),
+            Op::ExtractElement => self.bits_of_lane(operands[0], self.int(operands[1])?.unsigned()),
             Op::Freeze if self.is_well_defined(operands[0]) => self.bits(operands[0]),
             Op::GetElementPtr(source) => {
                 let base = self.bits(operands[0]).filter(|base| base.zeros | base.ones != 0)?;
@@ -196,6 +197,16 @@ impl Facts<'_> {
             }
             Op::Call(_) | Op::Invoke(_) => self.bits_of_call(inst.into(), width),
             _ => None,
+        }
+    }
+
+    fn bits_of_lane(self, vector: Value, lane: u128) -> Option<KnownBits> {
+        match self.definition(vector) {
+            Some((Op::InsertElement, &[_, scalar, at])) if self.int(at)?.unsigned() == lane => {
+                self.deeper()?.bits(scalar)
+            }
+            Some((Op::InsertElement, &[rest, ..])) => self.deeper()?.bits_of_lane(rest, lane),
+            _ => self.bits(self.module.element(vector.as_const()?, lane.try_into().ok()?)?.into()),
         }
     }
 
