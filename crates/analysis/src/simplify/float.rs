@@ -99,11 +99,7 @@ impl Simplifier<'_> {
                 Some(bound) if is_at_least_zero && bound.is_zero() => !below,
                 // A narrow format can overflow when an integer is converted to it.
                 Some(bound) if bound.is_infinite() && is_finite(value) && self.holds_any_integer(value) => {
-                    if bound.is_negative() {
-                        above
-                    } else {
-                        below
-                    }
+                    if bound.is_negative() { above } else { below }
                 }
                 Some(bound) if bound.is_infinite() => !if bound.is_negative() { below } else { above },
                 _ => possible,

@@ -2,7 +2,7 @@
 
 use optsim_ir::{Arch, Body, ByteSlice, GlobalId, InstId, Int, Module, Op, TypeId, Value};
 
-use super::Target;
+use super::{Target, only_user};
 use crate::fold;
 
 /// How far past a symbol x86-64 lets a displacement reach.
@@ -93,8 +93,7 @@ impl Target {
 
 /// The type that is read or written by an address's only user.
 fn accessed_type(module: &Module, body: &Body, address: InstId) -> Option<TypeId> {
-    let mut users = body.users(address);
-    let user = users.next().filter(|first| users.all(|other| other == *first))?;
+    let user = only_user(body, address)?;
     match body[user].op {
         Op::Load(_) | Op::AtomicRmw(..) => Some(body[user].ty),
         Op::Store(_) => Some(body.type_of(module, body.operands(user)[0])),

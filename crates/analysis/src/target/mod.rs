@@ -119,3 +119,9 @@ fn is_widening_guard(module: &Module, body: &Body, select: InstId) -> bool {
 fn is_binary(body: &Body, inst: InstId, op: BinaryOp) -> bool {
     matches!(body[inst].op, Op::Binary(found) if found == op)
 }
+
+/// The instruction that uses this one, however many times, if there is just one.
+fn only_user(body: &Body, inst: InstId) -> Option<InstId> {
+    let mut users = body.users(inst);
+    users.next().filter(|first| users.all(|other| other == *first))
+}

@@ -1,9 +1,11 @@
 //! Vector instructions that only rename a register or a part of one.
 
+use std::ops::Range;
+
 use optsim_ir::{Arch, BinaryOp, Body, CastOp, InstId, Module, Op, Type, TypeId, Value};
 
 use super::features::Features;
-use super::{Target, is_binary};
+use super::{Target, is_binary, only_user};
 use crate::fold;
 
 /// The width of the widest vector register that code uses. Processors with both kinds of AVX-512 prefer 256 bits.
@@ -65,23 +67,30 @@ impl Target {
         shape.lanes == 1 || is_first && is_in_place
     }
 
+    /// A shuffle is free if it only picks whole registers.
     pub(super) fn is_shuffle_free(&self, module: &Module, body: &Body, shuffle: InstId) -> bool {
         let &[left, _, Value::Const(mask)] = body.operands(shuffle) else { return false };
         let shapes = Shape::of(module, body.type_of(module, left)).zip(Shape::of(module, body[shuffle].ty));
-        let Some((from, to)) = shapes else { return fold::is_undefined(module, mask) };
-        // How far each lane that matters lies from its place in the result.
-        let pick = |place| Some((place, module.as_u64(module.element(mask, place)?)?));
-        let mut picks = (0..to.lanes).filter_map(pick).map(|(place, lane)| (place, lane.wrapping_sub(place)));
-        let Some((first, shift)) = picks.next() else { return true };
-        let is_run = first < from.lanes && picks.all(|(place, other)| place < from.lanes && other == shift);
-        let start = shift % from.lanes;
-        if !is_run || shift >= 2 * from.lanes {
-            false
-        } else if to.lanes >= from.lanes {
-            start == 0
-        } else {
-            let is_register = start.is_multiple_of(self.lanes_per_register(from));
-            !self.is_generic() && is_register && start + to.lanes <= from.lanes
+        let Some((from, to)) = shapes.filter(|_| !fold::is_undefined(module, mask)) else {
+            return fold::is_undefined(module, mask);
+        };
+        // Whether the lanes that matter, among some of the result's, are a run from a multiple of `unit` in the operands.
+        let is_copy = |places: Range<u64>, unit: u64| {
+            let start = |place: u64| {
+                let (lane, offset) = (module.as_u64(module.element(mask, place)?)?, place - places.start);
+                Some(lane.checked_sub(offset).filter(|start| start.is_multiple_of(unit) && offset < from.lanes))
+            };
+            let mut starts = places.clone().filter_map(start);
+            starts.next().is_none_or(|first| first.is_some() && starts.all(|other| other == first))
+        };
+        let register = self.lanes_per_register(from);
+        match self.arch {
+            _ if is_copy(0..to.lanes, from.lanes) => to.lanes >= from.lanes || !self.is_generic(),
+            Arch::X86 | Arch::X86_64 if from.lanes.is_multiple_of(register) => {
+                (0..to.lanes).step_by(register as usize).all(|at| is_copy(at..to.lanes.min(at + register), register))
+            }
+            Arch::AArch64 => to.lanes == from.lanes && from.lanes > register && is_copy(0..to.lanes, register),
+            _ => false,
         }
     }
 
@@ -93,10 +102,11 @@ impl Target {
         match (self.arch, op) {
             (Arch::AArch64, CastOp::Trunc) => is_byte_mask || from.bits() <= 64,
             (Arch::AArch64, _) => {
-                to.lane_bits == 2 * from.lane_bits
-                    && from.lane_bits >= 8
+                let is_doubling = to.lane_bits == 2 * from.lane_bits;
+                from.lane_bits >= 8
+                    && to.lane_bits <= 64
                     && to.bits() >= 128
-                    && is_widened_by_user(body, cast)
+                    && is_widened_by_user(body, cast, is_doubling)
             }
             (_, CastOp::Trunc) => is_byte_mask || from.lanes == 1 || to.lane_bits == 1 && from.bits() == 128,
             _ => op == CastOp::ZExt && from.lanes == 1 && (from.lane_bits, to.lane_bits) == (32, 64),
@@ -105,12 +115,12 @@ impl Target {
 }
 
 /// Whether an extension's only user has a form that widens both of its operands or, in a sum, the second.
-fn is_widened_by_user(body: &Body, extension: InstId) -> bool {
-    let Some(user) = body.users(extension).next().filter(|_| body.has_one_use(extension)) else { return false };
+fn is_widened_by_user(body: &Body, extension: InstId, is_doubling: bool) -> bool {
+    let Some(user) = only_user(body, extension) else { return false };
     let is_alike = |operand: &Value| operand.as_inst().is_some_and(|other| body[other].op == body[extension].op);
     let is_sum = is_binary(body, user, BinaryOp::Add) || is_binary(body, user, BinaryOp::Sub);
     (is_sum || is_binary(body, user, BinaryOp::Mul)) && body.operands(user).iter().all(is_alike)
-        || is_sum && body.operands(user)[1] == extension.into()
+        || is_sum && is_doubling && body.operands(user)[1] == extension.into()
 }
 
 fn is_undefined(module: &Module, value: Value) -> bool {
