@@ -1,8 +1,8 @@
 //! The `sample-profile` pass: taking each function through the stages.
 
-use optsim_analysis::{BlockFrequencies, EntryCount, Hotness};
+use optsim_analysis::{EntryCount, FrequencyCache, Hotness};
 use optsim_inline_cost::CostOptions;
-use optsim_ir::{GlobalId, Module};
+use optsim_ir::{GlobalId, KnownAttachment, Module};
 use optsim_profile::ProfileError;
 use optsim_profile::sample::{ReadOptions, SampleProfile, SamplesId};
 use optsim_remarks::Remarks;
@@ -59,8 +59,9 @@ pub fn apply_profile(
 ) -> Result<(), Overgrown> {
     let identities = Identities::new(module, &mut profile);
     let order = order::of_functions(module, &profile, &identities, settings.sample);
-    let ledger = Ledger::new(module, settings);
-    let mut loader = Loader { profile, identities, ledger, hotness, settings, remarks, effect: Effect::None };
+    let (ledger, frequencies) = (Ledger::new(module, settings), FrequencyCache::new(module));
+    let mut loader =
+        Loader { profile, identities, ledger, frequencies, hotness, settings, remarks, effect: Effect::None };
     for function in order {
         loader.load(module, function)?;
     }
@@ -87,6 +88,7 @@ struct Loader<'a> {
     profile: SampleProfile,
     identities: Identities,
     ledger: Ledger,
+    frequencies: FrequencyCache,
     hotness: &'a Hotness,
     settings: &'a Settings<'a>,
     remarks: &'a mut Remarks,
@@ -118,7 +120,7 @@ impl Loader<'_> {
             hotness: self.hotness,
             trusts_symbol_list,
             settings: self.settings,
-            frequencies: None,
+            frequencies: self.remarks.wants_hotness().then(|| self.frequencies.get(module, function)),
             remarks: self.remarks,
         };
         let effect = annotate_function(module, &mut visit, &self.identities, &mut self.ledger)?;
@@ -150,7 +152,6 @@ fn annotate_function(
             return Ok(Effect::Noticed);
         }
     }
-    visit.frequencies = visit.remarks.wants_hotness().then(|| BlockFrequencies::of(module, visit.body(module)));
 
     let has_inlined = inlining::repeat(module, visit, identities, ledger)?;
     let samples = sample_blocks(module, visit);
@@ -159,7 +160,8 @@ fn annotate_function(
         let mut weights = FunctionWeights::new(visit.body(module));
         if !samples.is_empty() {
             let count = weights.complete(module, visit, &samples);
-            EntryCount::set(module, function, count);
+            let node = EntryCount { count, imports: Vec::new() }.node(module);
+            module.global_mut(function).set_attachment(KnownAttachment::Prof, Some(node));
         }
         annotation::annotate(module, visit, &weights);
     }

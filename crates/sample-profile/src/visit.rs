@@ -20,8 +20,8 @@ pub(crate) struct Visit<'a> {
     pub(crate) trusts_symbol_list: bool,
     pub(crate) settings: &'a Settings<'a>,
     pub(crate) remarks: &'a mut Remarks,
-    /// Where remarks get their hotness, if it is wanted. As in opt, these are from before the function was changed.
-    pub(crate) frequencies: Option<BlockFrequencies>,
+    /// Where remarks get their hotness, if it is wanted. As in opt, these are from before the pass changed the function.
+    pub(crate) frequencies: Option<&'a BlockFrequencies>,
 }
 
 impl Visit<'_> {
@@ -53,7 +53,7 @@ impl Visit<'_> {
     }
 
     pub(crate) fn reporter<'m>(&'m self, module: &'m Module, pass: &'static str) -> Reporter<'m> {
-        Reporter::new(module, self.function, pass).with_frequencies(self.frequencies.as_ref())
+        Reporter::new(module, self.function, pass).with_frequencies(self.frequencies)
     }
 
     /// Makes a remark about an instruction, if anybody wants it.
