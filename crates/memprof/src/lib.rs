@@ -7,7 +7,8 @@
 //!
 //! # Invariants
 //!
-//! - A context that the metadata calls not cold never ends at a cold hint, unless a threshold flag asks for that.
+//! - A not-cold context never ends at a cold hint, unless a threshold flag asks for that. This holds for those in the
+//!   metadata, and for all of a profile's if its [`ProfiledStacks`] are passed on.
 //! - A cold context ends at a cold hint whenever cloning can get it there, and a missed remark says why otherwise.
 //! - Every tie goes to the lowest context id. Nothing depends on the order of a hash table.
 //! - Work grows with the total length of the contexts, and not with the square of anything in real programs.
@@ -15,10 +16,11 @@
 mod annotate;
 mod context;
 mod disambiguate;
+mod frames;
 mod trace;
 
 pub use annotate::{AnnotateOptions, Annotated, annotate};
-pub use context::AllocationContext;
+pub use context::{AllocationContext, ProfiledStacks};
 pub use disambiguate::{DisambiguateOptions, DotScope, Error, disambiguate};
 pub use optsim_transform::memprof::{ContextSize, Hint, HintOptions};
 pub use trace::{Trace, TracedCall, trace};

@@ -42,7 +42,7 @@ pub fn trace(
     contexts: &[AllocationContext],
     options: &DisambiguateOptions,
 ) -> Vec<Trace> {
-    let survey = Survey::new(before, contexts, options);
+    let survey = Survey::new(before, contexts, &[], options);
     let mut traces = Vec::new();
     for route in survey.live_routes() {
         let mut calls = Vec::new();

@@ -77,7 +77,7 @@ impl Program {
         let mut module = optsim_grammar::parse(self.text()).unwrap().module;
         let options = DisambiguateOptions { verify: true, ..Default::default() };
         let mut remarks = Remarks::new(RemarkOptions { missed: ".".parse().ok(), ..Default::default() });
-        disambiguate(&mut module, &options, &HintOptions::default(), &mut remarks).unwrap();
+        disambiguate(&mut module, &Default::default(), &options, &HintOptions::default(), &mut remarks).unwrap();
         optsim_ir::verify(&module).unwrap();
         assert_eq!(remarks.finish().remarks, []);
         let hints = hints_reached(&module, self.contexts.keys());

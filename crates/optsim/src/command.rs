@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use optsim_options::{Flag, OptionGroup, ValueKind, choices, nearest, options};
 use optsim_pipeline::{Options, PASSES, Plan};
 
-use crate::{Error, Source};
+use crate::{ContextsOptions, Error, Source};
 
 /// The path that stands for standard input or standard output.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -61,6 +61,8 @@ pub struct Command {
     pub driver: DriverOptions,
     /// What to run.
     pub options: Options,
+    /// The flags of `optsim contexts`, if that is the command.
+    pub contexts: Option<ContextsOptions>,
 }
 
 impl Command {
@@ -69,7 +71,8 @@ impl Command {
     pub fn parse(args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
         let mut command = Self::default();
         let mut named_passes = Vec::new();
-        let mut args = args.into_iter();
+        let mut args = args.into_iter().peekable();
+        command.contexts = args.next_if(|arg| arg.as_ref() == "contexts").map(|_| ContextsOptions::default());
         while let Some(arg) = args.next() {
             let arg = arg.as_ref();
             match arg.as_encoded_bytes() {
@@ -101,7 +104,8 @@ impl Command {
 
     /// Each group of flags, in the order of the help.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
-        [&self.driver as &dyn OptionGroup].into_iter().chain(self.options.groups())
+        let contexts = self.contexts.iter().map(|group| group as &dyn OptionGroup);
+        [&self.driver as &dyn OptionGroup].into_iter().chain(contexts).chain(self.options.groups())
     }
 
     fn flag(&self, name: &str) -> Option<&'static Flag> {
@@ -134,6 +138,7 @@ impl Command {
             }
         };
         let set = self.driver.set(name, value).and_then(|()| self.options.set(name, value));
+        let set = set.and_then(|()| self.contexts.iter_mut().try_for_each(|group| group.set(name, value)));
         set.map_err(|invalid| Error::Usage(format!("-{name}: {invalid}")))
     }
 

@@ -11,6 +11,7 @@ const INTRODUCTION: &str = "\
 Simulates LLVM's sample-profile, MemProf and inliner passes over .ll text.
 
 Usage: optsim [FILE|-] -passes=PASSES [FLAGS]
+       optsim contexts FILE [--profile PROFILE] [--format json]   (the hint that each heap context gets)
 
 Examples:
   optsim a.ll -passes=inline -pass-remarks=inline -pass-remarks-missed=inline -disable-output
@@ -85,7 +86,8 @@ fn all_sections() -> Vec<Section> {
         title: group.title(),
         entries: group.flags().iter().map(|flag| flag_entry(group, flag)).collect(),
     };
-    [passes()].into_iter().chain(Command::default().groups().map(section)).collect()
+    let every_group = Command { contexts: Some(Default::default()), ..Default::default() };
+    [passes()].into_iter().chain(every_group.groups().map(section)).collect()
 }
 
 fn passes() -> Section {

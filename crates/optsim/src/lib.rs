@@ -17,6 +17,7 @@
 
 mod cli;
 mod command;
+mod contexts;
 mod diagnostic;
 mod error;
 mod help;
@@ -26,6 +27,7 @@ mod source;
 
 pub use cli::main;
 pub use command::{Command, DriverOptions, RemarkFormat};
+pub use contexts::{ContextsOptions, ReportFormat};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use help::flag_reference;

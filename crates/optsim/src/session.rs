@@ -22,7 +22,7 @@ use crate::{Error, Input, Outcome, source};
 /// # Ok::<(), optsim::Error>(())
 /// ```
 pub struct Session {
-    profiles: Profiles,
+    pub(crate) profiles: Profiles,
 }
 
 impl Session {

@@ -21,7 +21,7 @@ pub use error::Error;
 pub use options::{Options, PipelineOptions};
 pub use optsim_inline::DecisionLog;
 pub use pass::PassInfo;
-pub use passes::PASSES;
+pub use passes::{HeapProfileFile, PASSES};
 pub use pipeline::Pipeline;
 pub use plan::Plan;
 pub use profiles::Profiles;

@@ -3,6 +3,7 @@
 use optsim_analysis::{Hotness, read_summary};
 use optsim_inline::DecisionLog;
 use optsim_ir::{Arch, Module};
+use optsim_memprof::ProfiledStacks;
 use optsim_remarks::Remarks;
 
 use crate::Options;
@@ -17,6 +18,8 @@ pub(crate) struct Run<'a> {
     pub(crate) decisions: DecisionLog,
     /// Whether to verify the module when the current stage ends.
     pub(crate) verify_next: bool,
+    /// What `memprof-use` matched, which is more than the metadata keeps.
+    pub(crate) heap_stacks: ProfiledStacks,
     /// Whether a pass did without a summary that the module has.
     missed_summary: bool,
     /// Whether a pass has costed calls.
@@ -31,6 +34,7 @@ impl<'a> Run<'a> {
             remarks,
             hotness: None,
             decisions,
+            heap_stacks: ProfiledStacks::default(),
             verify_next: false,
             missed_summary: false,
             has_costed: false,

@@ -15,7 +15,7 @@ use optsim_transform::memprof::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::AllocationContext;
+use crate::{AllocationContext, ProfiledStacks};
 use match_log::MatchLog;
 pub use options::AnnotateOptions;
 use record::RecordIndex;
@@ -29,11 +29,13 @@ const MATCHED_CALL: CallRemark = CallRemark { key: "CallSite", ..MATCHED_CONTEXT
 #[derive(Debug, Default)]
 pub struct Annotated {
     /// How many of the module's functions have a record.
-    pub functions: usize,
+    functions: usize,
     /// How many calls matched, of either kind.
-    pub calls: usize,
+    calls: usize,
     /// The contexts that matched, whole: the metadata keeps only part of them.
     pub contexts: Vec<AllocationContext>,
+    /// Their stacks, for [`disambiguate`](crate::disambiguate).
+    pub stacks: ProfiledStacks,
 }
 
 impl Annotated {
@@ -124,7 +126,7 @@ impl Annotator<'_> {
         };
         for known in body.all_insts().filter_map(known_call).collect::<Vec<_>>() {
             let takes_hint = |callee| allocators::takes_hint(self.module, callee, self.options.match_hinted_new);
-            if record.allocates_at(&known.stack[0]) && known.callee.is_some_and(takes_hint) {
+            if record.allocates_at(known.stack[0]) && known.callee.is_some_and(takes_hint) {
                 self.annotate_allocation(&known, record);
             } else {
                 self.annotate_call(&known, record);
@@ -170,14 +172,17 @@ impl Annotator<'_> {
             contexts.sort_by(|a, b| a.stack.cmp(&b.stack));
             hinter.settle(&contexts, Hint::Cold, "dominant");
         } else {
+            // That flag gives up not-cold contexts on purpose.
+            if self.hint_options.callsite_cold_percent >= 100 {
+                contexts.iter().for_each(|context| self.annotated.stacks.add(context));
+            }
             hinter.attach(contexts, &own_stack, Origin::Profile { largest_cold: self.largest_cold });
         }
     }
 
     fn annotate_call(&mut self, known: &KnownCall, record: &RecordIndex<'_>) {
         let &KnownCall { function, call, .. } = known;
-        let mut matches = record.call_sites_at(&known.stack).peekable();
-        if matches.peek().is_none() {
+        if !record.has_call_site(&known.stack) {
             return;
         }
         self.annotated.calls += 1;
@@ -191,7 +196,7 @@ impl Annotator<'_> {
             remark.text(" matched callsite with frame count ").number("Frames", stack.len())
         });
         if known.callee.is_none() && self.options.attach_callees {
-            self.add_call_targets(known, matches.flatten().copied());
+            self.add_call_targets(known, record.callees_at(&known.stack));
         }
     }
 

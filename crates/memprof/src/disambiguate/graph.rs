@@ -78,8 +78,6 @@ pub(super) struct Visit {
     pub(super) context: ContextId,
     pub(super) is_cold: bool,
     pub(super) node: NodeId,
-    /// The context's visits to one call form a ring, which without recursion is this visit alone.
-    recurrence: VisitId,
 }
 
 #[derive(Debug)]
@@ -97,11 +95,13 @@ pub(super) struct Node {
 }
 
 /// An edge is never empty: it goes with its last visit.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug)]
 pub(super) struct Edge {
     /// The visits at the callee's end.
     pub(super) visits: BTreeSet<VisitId>,
     pub(super) tally: Tally,
+    /// Its place in the queue of the callee's callers. A new edge joins at the back.
+    ticket: usize,
 }
 
 #[derive(Default)]
@@ -109,6 +109,7 @@ pub(super) struct Graph {
     nodes: PrimaryMap<NodeId, Node>,
     visits: PrimaryMap<VisitId, Visit>,
     originals: FxHashMap<Step, NodeId>,
+    tickets: usize,
     /// Steps of work done on the graph since it was built.
     pub(super) effort: usize,
 }
@@ -144,15 +145,10 @@ impl Graph {
                 graph.originals.insert(step, node);
             }
         }
-        let mut latest = FxHashMap::<NodeId, VisitId>::default();
         for (context, route) in (0..).map(ContextId::at).zip(routes) {
             for step in &route.steps {
-                let (visit, node) = (graph.visits.next_key(), graph.originals[step]);
-                let recurrence = match latest.insert(node, visit).map(|earlier| &mut graph.visits[earlier]) {
-                    Some(earlier) if earlier.context == context => std::mem::replace(&mut earlier.recurrence, visit),
-                    _ => visit,
-                };
-                graph.visits.push(Visit { context, is_cold: route.is_cold, node, recurrence });
+                let node = graph.originals[step];
+                graph.visits.push(Visit { context, is_cold: route.is_cold, node });
                 graph.nodes[node].tally.add(route.is_cold, 1);
             }
         }
@@ -217,11 +213,17 @@ impl Graph {
         self.edge(caller, callee)?.visits.first().copied()
     }
 
-    /// A node's callers, by seniority.
+    /// A node's callers, in the order of their queue.
     pub(super) fn callers(&self, node: NodeId) -> Vec<NodeId> {
         let mut callers: Vec<_> = self[node].callers.keys().copied().collect();
-        callers.sort_by_cached_key(|&caller| self.seniority(caller, node));
+        callers.sort_by_cached_key(|caller| self[node].callers[caller].ticket);
         callers
+    }
+
+    /// Sends a caller to the back of a node's queue.
+    pub(super) fn requeue(&mut self, caller: NodeId, node: NodeId) {
+        self.tickets += 1;
+        self.nodes[node].callers.entry(caller).and_modify(|edge| edge.ticket = self.tickets);
     }
 
     /// A node's callees, by seniority.
@@ -251,18 +253,7 @@ impl Graph {
     /// Makes `caller` call the copy `to` in place of `from`.
     pub(super) fn move_edge(&mut self, caller: NodeId, from: NodeId, to: NodeId) {
         let visits: Vec<_> = self.edge(caller, from).into_iter().flat_map(|edge| &edge.visits).copied().collect();
-        self.move_contexts(&visits, from, to);
-    }
-
-    /// Moves the contexts that make `visits` from one copy to another. One that recurses through `from` moves whole.
-    pub(super) fn move_contexts(&mut self, visits: &[VisitId], from: NodeId, to: NodeId) {
-        for &first in visits {
-            let mut visit = first;
-            while self[visit].node == from && from != to {
-                self.move_visit(visit, to);
-                visit = self[visit].recurrence;
-            }
-        }
+        visits.into_iter().for_each(|visit| self.move_visit(visit, to));
     }
 
     pub(super) fn move_visit(&mut self, visit: VisitId, to: NodeId) {
@@ -280,7 +271,9 @@ impl Graph {
     fn link(&mut self, visit: VisitId) {
         let Some(outer) = self.outer(visit) else { return };
         let (caller, Visit { node, is_cold, .. }) = (self[outer].node, self[visit]);
-        let edge = self.nodes[node].callers.entry(caller).or_default();
+        self.tickets += 1;
+        let new = Edge { visits: BTreeSet::new(), tally: Tally::default(), ticket: self.tickets };
+        let edge = self.nodes[node].callers.entry(caller).or_insert(new);
         edge.visits.insert(visit);
         edge.tally.add(is_cold, 1);
         self.nodes[caller].callees.insert(node);
@@ -308,9 +301,12 @@ impl Graph {
             fresh.nodes[visit.node].tally.add(visit.is_cold, 1);
             fresh.link(id);
         }
+        fn edges(node: &Node) -> impl Iterator<Item = (NodeId, &BTreeSet<VisitId>, Tally)> {
+            node.callers.iter().map(|(&caller, edge)| (caller, &edge.visits, edge.tally))
+        }
         self.nodes.keys().find(|&id| {
             let (kept, fresh) = (&self[id], &fresh[id]);
-            (kept.tally, &kept.callers, &kept.callees) != (fresh.tally, &fresh.callers, &fresh.callees)
+            kept.tally != fresh.tally || kept.callees != fresh.callees || !edges(kept).eq(edges(fresh))
         })
     }
 }

@@ -22,7 +22,7 @@ use optsim_ir::Module;
 use optsim_remarks::Remarks;
 use optsim_transform::memprof::HintOptions;
 
-use crate::AllocationContext;
+use crate::{AllocationContext, ProfiledStacks};
 use graph::Graph;
 pub use options::{DisambiguateOptions, DotScope};
 use outcome::Outcome;
@@ -39,6 +39,7 @@ pub struct Error(String);
 /// Clones and hints as the module's `!memprof` metadata asks, and removes that metadata.
 pub fn disambiguate(
     module: &mut Module,
+    profiled: &ProfiledStacks,
     options: &DisambiguateOptions,
     hint_options: &HintOptions,
     remarks: &mut Remarks,
@@ -47,7 +48,7 @@ pub fn disambiguate(
         return Ok(());
     }
     let contexts = AllocationContext::all_in(module);
-    let survey = Survey::new(module, &contexts, options);
+    let survey = Survey::new(module, &contexts, &profiled.contexts_in(module), options);
     apply::strip_metadata(module);
 
     let mut viewer = Viewer::new(&survey, &contexts, options);

@@ -31,7 +31,7 @@ impl<'a> Outcome<'a> {
     pub(super) fn new(survey: &'a Survey, contexts: &'a [AllocationContext], plan: &Plan) -> Self {
         let mut arrivals = IndexMap::<Stop, Arrivals, _>::default();
         let mut counted = FxHashSet::default();
-        for (id, route) in &survey.routes {
+        for (id, route) in survey.listed_routes() {
             let end = plan.follow(route, 0)[0];
             if counted.insert((route.context, end)) {
                 let there = arrivals.entry(end).or_default();

@@ -16,7 +16,8 @@ use optsim_remarks::{Export, Remarks};
 use self::console::Console;
 use self::output::Output;
 use crate::command::STANDARD_STREAM;
-use crate::{Command, Error, Input, Session, help};
+use crate::diagnostic::harmless;
+use crate::{Command, ContextsOptions, Error, Input, ReportFormat, Session, help};
 
 /// Does all that the `optsim` binary does, given the arguments that follow its name. Memory is left for the end of
 /// the process to free.
@@ -39,6 +40,8 @@ fn execute(command: &Command) -> Result<(), Error> {
         show(&help::short())
     } else if driver.version {
         show(help::VERSION)
+    } else if let Some(wanted) = &command.contexts {
+        list_contexts(command, wanted)
     } else {
         optimize(command)
     }
@@ -50,6 +53,22 @@ fn show(text: &str) -> Result<(), Error> {
 
 fn write_text(path: &Path, text: &str) -> Result<(), Error> {
     Output::create(path)?.write(|out| out.write_all(text.as_bytes()))?.commit()
+}
+
+fn list_contexts(command: &Command, wanted: &ContextsOptions) -> Result<(), Error> {
+    let Command { driver, options, .. } = command;
+    if options.remarks.output.is_some() || options.disambiguation.export {
+        return Err(Error::Usage(
+            "optsim contexts writes only its list; run the passes for remark files and graphs".into(),
+        ));
+    }
+    let mut remarks = Remarks::streaming(options.remarks.clone(), Box::new(Console::new(None)));
+    let report = Session::new().contexts(command.source()?.parse()?, wanted, options, &mut remarks);
+    remarks.flush().map_err(Error::writing(Path::new(STANDARD_STREAM)))?;
+    match wanted.format {
+        ReportFormat::Text => write_text(&driver.output, &harmless(&report?.to_string())),
+        ReportFormat::Json => write_text(&driver.output, &report?.to_json()),
+    }
 }
 
 fn optimize(command: &Command) -> Result<(), Error> {

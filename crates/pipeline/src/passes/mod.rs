@@ -11,6 +11,7 @@ mod sample_profile;
 mod verify;
 
 pub(crate) use inline::with_inliner;
+pub use memprof::HeapProfileFile;
 
 use crate::PassInfo;
 

@@ -8,7 +8,7 @@ use crate::Guid;
 pub const MAX_STACK_DEPTH: usize = 100_000;
 
 /// One call on a stack, placed relative to its function so that edits elsewhere in the file do not move it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Frame {
     /// The function whose source contains the call.
     pub function: Guid,

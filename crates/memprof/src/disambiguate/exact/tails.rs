@@ -7,6 +7,7 @@ use crate::disambiguate::graph::{Mix, Tally};
 use crate::disambiguate::survey::{ContextId, SiteId, Survey};
 
 id! {
+    #[derive(PartialOrd, Ord)]
     pub(super) struct TailId;
 }
 

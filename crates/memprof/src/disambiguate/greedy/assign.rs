@@ -66,7 +66,6 @@ impl Assigner<'_> {
         while let Some(copy) = waiting.pop_front() {
             let mut callers = self.graph.callers(copy);
             callers.retain(|&caller| self.graph.is_call(caller));
-            callers.sort_by_cached_key(|&caller| self.graph.edge_mix(caller, copy));
             if taken.versions.len() == self.versions as usize {
                 spend(self.graph, calls_in_function)?;
                 self.add_version(copy, &callers)?;

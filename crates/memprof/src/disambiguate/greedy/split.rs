@@ -45,7 +45,7 @@ fn split_for_allocation(graph: &mut Graph, allocation: NodeId, visits: &VisitsBy
             if needs_splitting(graph, node) {
                 // On a cycle some callee had to go before its caller. It gets another turn.
                 let callees = split_node(graph, node, &visits[&node])?;
-                work.extend(callees.into_iter().filter(|&callee| callee != node && done.remove(&callee)));
+                work.extend(callees.into_iter().filter(|&callee| done.remove(&callee)));
             }
         }
     }
@@ -87,13 +87,13 @@ fn split_node(graph: &mut Graph, node: NodeId, visits: &[VisitId]) -> Result<Vec
         }
     }
     shares.sort_by_cached_key(|&caller, _| (graph.edge_mix(caller, node), graph.seniority(caller, node)));
+    shares.keys().for_each(|&caller| graph.requeue(caller, node));
 
     let mut callees = Vec::new();
-    for mut share in shares.into_values() {
+    for share in shares.into_values() {
         if graph[node].tally.mix() != Mix::Mixed || graph[node].callers.len() <= 1 {
             break;
         }
-        share.retain(|&visit| graph[visit].node == node);
         let needs = Needs::of(graph, &share);
         if needs.are_met_by(graph, node) {
             continue;
@@ -101,7 +101,7 @@ fn split_node(graph: &mut Graph, node: NodeId, visits: &[VisitId]) -> Result<Vec
         let copies = &graph[node].copies;
         let tried = copies.iter().take_while(|&&copy| !needs.are_met_by(graph, copy)).count();
         let copy = copies.get(tried).copied().unwrap_or_else(|| graph.copy(node));
-        graph.move_contexts(&share, node, copy);
+        share.into_iter().for_each(|visit| graph.move_visit(visit, copy));
         callees.extend(needs.by_callee.keys());
         spend(graph, tried)?;
     }

@@ -4,7 +4,7 @@
 //! of frames at a time, and forks where calls in several functions carry the same frames. Each fork is a [`Route`] with
 //! a context id of its own, since each can be cloned for separately.
 
-use optsim_ir::{GlobalId, Module, PrimaryMap, id};
+use optsim_ir::{GlobalId, Module, id};
 use optsim_transform::memprof::Hint;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -71,37 +71,6 @@ impl Route {
     }
 }
 
-pub(super) fn find(
-    module: &Module,
-    sites: &mut Sites,
-    contexts: &[AllocationContext],
-    tail_call_depth: u32,
-) -> PrimaryMap<ContextId, Route> {
-    let tail_calls = TailCalls::new(module, tail_call_depth);
-    let mut finder = Finder { module, sites, tail_calls, takes_labels: FxHashMap::default() };
-    let (mut routes, mut duplicates) = (PrimaryMap::new(), Vec::new());
-    for siblings in contexts.chunk_by(|a, b| (a.function, a.call) == (b.function, b.call)) {
-        let allocation = finder.sites.of_call(siblings[0].function, siblings[0].call, None);
-        let numbered = (routes.len()..).zip(siblings);
-        // If one context is too much to follow then none is, or that one might be taken for a cold sibling.
-        let found: Option<Vec<_>> = numbered.clone().map(|(index, it)| finder.routes(allocation, index, it)).collect();
-        let found = found.unwrap_or_else(|| {
-            let steps = [Step::Call(allocation), Step::Gap { frame: 0, cause: Gap::TooManyRoutes }];
-            numbered.map(|(index, context)| vec![route(index, context, &steps, true)]).collect()
-        });
-        for mut forks in found {
-            let last_primary = forks.iter().rposition(|fork| fork.is_primary).expect("a primary route always ends");
-            routes.push(forks.remove(last_primary));
-            duplicates.append(&mut forks);
-        }
-    }
-    duplicates.sort_by_key(|route| !route.is_primary);
-    for duplicate in duplicates {
-        routes.push(duplicate);
-    }
-    routes
-}
-
 fn route(index: usize, context: &AllocationContext, steps: &[Step], is_primary: bool) -> Route {
     Route { context: index, is_cold: context.hint == Hint::Cold, steps: steps.to_vec(), is_primary }
 }
@@ -117,14 +86,35 @@ struct Fork {
     is_primary: bool,
 }
 
-struct Finder<'a> {
+pub(super) struct Finder<'a> {
     module: &'a Module,
     sites: &'a mut Sites,
     tail_calls: TailCalls<'a>,
     takes_labels: FxHashMap<GlobalId, bool>,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    pub(super) fn new(module: &'a Module, sites: &'a mut Sites, tail_call_depth: u32) -> Self {
+        Self { module, sites, tail_calls: TailCalls::new(module, tail_call_depth), takes_labels: FxHashMap::default() }
+    }
+
+    /// The routes of each context. Contexts of one allocation must be adjacent.
+    pub(super) fn find_all(&mut self, contexts: &[AllocationContext]) -> Vec<Vec<Route>> {
+        let mut all = Vec::new();
+        for siblings in contexts.chunk_by(|a, b| (a.function, a.call) == (b.function, b.call)) {
+            let allocation = self.sites.of_call(siblings[0].function, siblings[0].call, None);
+            let numbered = (all.len()..).zip(siblings);
+            // If one context is too much to follow then none is, or that one might be taken for a cold sibling.
+            let found: Option<Vec<_>> =
+                numbered.clone().map(|(index, it)| self.routes(allocation, index, it)).collect();
+            all.extend(found.unwrap_or_else(|| {
+                let steps = [Step::Call(allocation), Step::Gap { frame: 0, cause: Gap::TooManyRoutes }];
+                numbered.map(|(index, context)| vec![route(index, context, &steps, true)]).collect()
+            }));
+        }
+        all
+    }
+
     /// All routes of a context, unless they are too many.
     fn routes(&mut self, allocation: SiteId, index: usize, context: &AllocationContext) -> Option<Vec<Route>> {
         let mut steps_left = STEPS_PER_SITE * (self.sites.table().len() + context.callers.len());
@@ -165,7 +155,8 @@ impl Finder<'_> {
             }
         }
         let most_frames = usable.iter().filter(|(found, _)| !found.is_partial).map(|(found, _)| found.frames).max();
-        let is_best = |found: Match| !found.is_partial && Some(found.frames) == most_frames;
+        // LLVM gives a duplicated call contexts of its own, which no longer match then takes from it.
+        let is_best = |found: Match| found.is_duplicated || (!found.is_partial && Some(found.frames) == most_frames);
         let mut forks: Vec<_> = usable
             .into_iter()
             .map(|(found, steps)| fork(steps, found.frames, previous.is_primary && is_best(found)))

@@ -1,12 +1,14 @@
 //! The calls that contexts can run through, and an index that finds them by stack.
 
-use optsim_ir::{Body, GlobalId, GlobalKind, InstId, KnownAttachment, Module, PrimaryMap, id};
-use optsim_transform::memprof::stack_ids;
+use optsim_ir::{Body, GlobalId, GlobalKind, InstId, KnownAttachment, MdId, Module, PrimaryMap, id};
+use optsim_profile::heap::Frame;
+use optsim_transform::memprof::{Hint, hint_of, stack_ids};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::ContextId;
 use crate::AllocationContext;
+use crate::frames::frames_at;
 
 id! {
     #[derive(PartialOrd, Ord)]
@@ -48,8 +50,10 @@ pub(super) struct Match {
     pub(super) site: SiteId,
     /// How many of the context's frames it accounts for.
     pub(super) frames: usize,
-    /// Whether the context ends partway through the site's stack.
+    /// Whether the context ends partway through as much of the site's stack as the metadata mentions.
     pub(super) is_partial: bool,
+    /// Whether a later function has a call with the same stack, as far as contexts mention it.
+    pub(super) is_duplicated: bool,
 }
 
 /// One prefix of the sites' stacks.
@@ -66,22 +70,31 @@ pub(super) struct Sites {
     /// A trie. Its root, the empty prefix, is `None`.
     prefixes: Vec<Prefix>,
     extensions: FxHashMap<(Option<usize>, u64), usize>,
+    /// The frames that the metadata mentions.
+    listed_frames: FxHashSet<u64>,
     /// The frames of calls that were inlined, and now live on inside other calls' stacks.
     inlined_frames: FxHashSet<u64>,
+    /// Whether a cold allocation has no location, so that there is no telling which frames it was inlined through.
+    has_unplaced_hints: bool,
 }
 
 impl Sites {
-    /// Makes a site, in the module's order, for each allocation of `contexts` and each call that they mention.
-    pub(super) fn collect(module: &Module, contexts: &[AllocationContext]) -> Self {
-        let allocations: FxHashSet<_> = contexts.iter().map(|context| (context.function, context.call)).collect();
-        let mentioned: FxHashSet<u64> = contexts.iter().flat_map(|context| context.callers.iter().copied()).collect();
-        let mut sites = Self::default();
+    /// Makes a site, in the module's order, for each allocation of the contexts and each call that they mention.
+    pub(super) fn collect(module: &Module, listed: &[AllocationContext], unlisted: &[AllocationContext]) -> Self {
+        let frames =
+            |contexts: &[AllocationContext]| FxHashSet::from_iter(contexts.iter().flat_map(|it| it.callers.clone()));
+        let allocations: FxHashSet<_> = listed.iter().map(|context| (context.function, context.call)).collect();
+        let mut sites = Self { listed_frames: frames(listed), ..Self::default() };
+        let mentioned = &frames(unlisted) | &sites.listed_frames;
         for (function, body) in module.definitions() {
             let mut alike = FxHashMap::default();
             for call in body.all_insts().filter(|&inst| body[inst].op.call().is_some()) {
                 let callsite = body.attachment(call, KnownAttachment::Callsite);
                 let mut stack = callsite.map_or_else(Vec::new, |node| stack_ids(module, node));
                 sites.inlined_frames.extend(stack.iter().skip(1));
+                if hint_of(module, body, call) == Some(Hint::Cold) {
+                    sites.note_hinted(module, body[call].location);
+                }
                 if allocations.contains(&(function, call)) {
                     sites.add(Site::new(function, call, None));
                     continue;
@@ -102,6 +115,14 @@ impl Sites {
             }
         }
         sites
+    }
+
+    /// An allocation that inlining has settled has lost its `!callsite`, so its frames are read from its location.
+    fn note_hinted(&mut self, module: &Module, location: Option<MdId>) {
+        self.has_unplaced_hints |= location.is_none();
+        let mut guids = FxHashMap::default();
+        let frames = location.map_or_else(Vec::new, |location| frames_at(module, location, &mut guids).collect());
+        self.inlined_frames.extend(frames.iter().skip(1).map(Frame::stack_id));
     }
 
     fn add(&mut self, site: Site) -> SiteId {
@@ -134,6 +155,7 @@ impl Sites {
 
     /// The sites that can be the first call of `stack`, shortest first.
     pub(super) fn matching(&self, stack: &[u64]) -> Vec<Match> {
+        let function = |site: SiteId| self.table[site].function;
         let mut matches = Vec::new();
         let mut prefix = None;
         for (frames, &frame) in (1..).zip(stack) {
@@ -142,16 +164,30 @@ impl Sites {
             let Prefix { whole_stack_of, start_of } = &self.prefixes[longer];
             let is_last = frames == stack.len();
             let whole = whole_stack_of.iter().filter(|&&site| is_last || !self.table[site].is_cut_short);
-            matches.extend(whole.map(|&site| Match { site, frames, is_partial: false }));
+            let is_duplicated = |site| whole_stack_of.last().is_some_and(|&last| function(last) != function(site));
+            matches.extend(whole.map(|&site| Match {
+                site,
+                frames,
+                is_partial: false,
+                is_duplicated: is_duplicated(site),
+            }));
             if is_last {
-                matches.extend(start_of.iter().map(|&site| Match { site, frames, is_partial: true }));
+                let is_partial = |site: SiteId| self.listed_frames.contains(&self.table[site].stack_ids[frames]);
+                let longer = start_of.iter();
+                matches.extend(longer.map(|&site| Match {
+                    site,
+                    frames,
+                    is_partial: is_partial(site),
+                    is_duplicated: false,
+                }));
             }
         }
         matches
     }
 
+    /// Whether a frame that no call begins with may be accounted for by inlining.
     pub(super) fn was_inlined(&self, frame: u64) -> bool {
-        self.inlined_frames.contains(&frame)
+        self.has_unplaced_hints || self.inlined_frames.contains(&frame)
     }
 
     pub(super) fn table(&self) -> &PrimaryMap<SiteId, Site> {
