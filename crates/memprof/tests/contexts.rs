@@ -6,7 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use optsim_ir::Module;
 use optsim_memprof::{DisambiguateOptions, Hint, HintOptions, disambiguate};
-use optsim_remarks::{RemarkOptions, Remarks};
+use optsim_remarks::{Remark, RemarkOptions, Remarks};
 use optsim_transform::memprof::hint_of;
 
 /// Functions `f0`, `f1` and so on. Each makes its calls, then its allocations.
@@ -74,17 +74,23 @@ impl Program {
 
     /// Checks that every context ends at its own hint, and returns how many clones that took.
     fn check(&self) -> usize {
-        let mut module = optsim_grammar::parse(self.text()).unwrap().module;
-        let options = DisambiguateOptions { verify: true, ..Default::default() };
-        let mut remarks = Remarks::new(RemarkOptions { missed: ".".parse().ok(), ..Default::default() });
-        disambiguate(&mut module, &Default::default(), &options, &HintOptions::default(), &mut remarks).unwrap();
-        optsim_ir::verify(&module).unwrap();
-        assert_eq!(remarks.finish().remarks, []);
+        let (module, missed) = run(self.text());
+        assert_eq!(missed, []);
         let hints = hints_reached(&module, self.contexts.keys());
         let ends_cold = hints.iter().map(|&hint| hint == Some(Hint::Cold));
         assert!(ends_cold.eq(self.contexts.values().copied()), "a context misses its hint in\n{}", self.text());
         module.definitions().count() - self.calls.len()
     }
+}
+
+/// The module after the pass, and its missed remarks.
+fn run(text: String) -> (Module, Vec<Remark>) {
+    let mut module = optsim_grammar::parse(text).unwrap().module;
+    let options = DisambiguateOptions { verify: true, ..Default::default() };
+    let mut remarks = Remarks::new(RemarkOptions { missed: ".".parse().ok(), ..Default::default() });
+    disambiguate(&mut module, &Default::default(), &options, &HintOptions::default(), &mut remarks).unwrap();
+    optsim_ir::verify(&module).unwrap();
+    (module, remarks.finish().remarks)
 }
 
 fn hints_reached<'a>(module: &Module, paths: impl Iterator<Item = &'a Vec<usize>>) -> Vec<Option<Hint>> {
@@ -122,8 +128,10 @@ fn a_deep_chain_is_cloned_once_and_overflows_no_stack() {
 
 #[test]
 fn deep_recursion_is_unrolled_only_as_far_as_hints_differ() {
-    let contexts = [5000, 5001].map(|depth| ([vec![0; depth], vec![1]].concat(), depth == 5000)).into();
-    assert!(Program { calls: vec![vec![1], vec![1]], contexts }.check() <= 2);
+    for cold_depth in [5000, 5001] {
+        let contexts = [5000, 5001].map(|depth| ([vec![0; depth], vec![1]].concat(), depth == cold_depth)).into();
+        assert!(Program { calls: vec![vec![1], vec![1]], contexts }.check() <= 2);
+    }
 }
 
 /// LLVM's method makes clones here in proportion to the allocations.
@@ -133,4 +141,31 @@ fn many_allocations_in_one_function_need_no_more_clones_than_callers() {
     let contexts = (0..4000).flat_map(|allocation| (0..4).map(move |call| vec![call, allocation]));
     let contexts = contexts.map(|path| (path, dice.bool())).collect();
     assert!(Program { calls: vec![vec![1; 4], vec![]], contexts }.check() <= 4);
+}
+
+#[test]
+fn an_allocation_with_too_many_routes_stays_not_cold_and_says_so() {
+    // Both functions of each level call both of the level below with one stack id, so routes double at each level.
+    const LEVELS: usize = 40;
+    let stack = (0..LEVELS).map(|level| format!("i64 {level}, ")).collect::<String>();
+    let memprof = format!(r#"!{{!{{!{{{stack}i64 98}}, !"cold"}}, !{{!{{{stack}i64 99}}, !"notcold"}}}}"#);
+    let mut text = format!(
+        "declare ptr @_Znwm(i64)
+         declare void @b0()
+         define void @a0() {{ call ptr @_Znwm(i64 8), !memprof {memprof}, !callsite !{{i64 0}} ret void }}\n"
+    );
+    for level in 1..LEVELS {
+        let calls = ["a", "b"].map(|side| format!("call void @{side}{}(), !callsite !{{i64 {level}}}", level - 1));
+        for side in ["a", "b"] {
+            writeln!(text, "define void @{side}{level}() {{ {} ret void }}", calls.join(" ")).unwrap();
+        }
+    }
+    let (module, missed) = run(text);
+    assert_eq!(hint_of_first_call(&module, "a0"), Some(Hint::NotCold));
+    assert!(missed[0].to_string().ends_with("too many routes to follow"), "{}", missed[0]);
+}
+
+fn hint_of_first_call(module: &Module, function: &str) -> Option<Hint> {
+    let body = module.body(module.global_named(function)?)?;
+    hint_of(module, body, body.all_insts().next()?)
 }

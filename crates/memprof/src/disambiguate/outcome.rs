@@ -80,7 +80,8 @@ impl<'a> Outcome<'a> {
     pub(super) fn report_missed(&self, module: &Module, plan: &Plan, remarks: &mut Remarks) {
         let mut reported = FxHashSet::default();
         for route in self.survey.live_routes().filter(|route| route.is_cold && !plan.ends_cold(route, 0)) {
-            if reported.insert(route.context) {
+            let may_be_inlined = self.survey.has_unplaced_hints && route.gap() == Some(Gap::Absent);
+            if !may_be_inlined && reported.insert(route.context) {
                 let &AllocationContext { function, call, .. } = &self.contexts[route.context];
                 report(module, function, (Kind::Missed, PASS), remarks, |reporter| {
                     let remark = reporter

@@ -20,6 +20,10 @@ use crate::disambiguate::survey::{SiteId, Survey};
 /// How many of a function's versions a call is tried on. Trying all would be quadratic where there are thousands.
 const VERSIONS_TRIED: u32 = 64;
 
+/// How many promises may be weighed for each step of a route, beyond those that any module may weigh.
+const EFFORT_PER_STEP: usize = 128;
+const FREE_EFFORT: usize = 500_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Promise {
     tail: TailId,
@@ -48,34 +52,61 @@ struct Folder<'a> {
     open: BTreeMap<OpenCall, BTreeSet<Promise>>,
     /// The clone that was made for each set of promises, which a call that asks the same can always share.
     made_for: FxHashMap<BTreeSet<Promise>, u32>,
+    /// The promises of the contexts that start in each function, cold and not cold apart. Its clones inherit them.
+    legacies: FxHashMap<(GlobalId, bool), Vec<Promise>>,
+    /// Legacies could feed a cycle with work for ever. Without them, each clone uses up a step of some route.
+    heirs_left: usize,
+    /// How many more promises may be weighed. After that, calls share a clone only if they ask exactly the same.
+    effort_left: usize,
 }
-
-/// The promises of contexts that start in each function, which its clones inherit.
-type Legacies = FxHashMap<GlobalId, Vec<Promise>>;
 
 /// Plans the functions that are `wanted`, which no route links to any others.
 pub(super) fn plan(survey: &Survey, tails: &Tails, demands: &[Demand], wanted: impl Fn(GlobalId) -> bool) -> Plan {
-    let (plan, promised, bound, open, made_for) = Default::default();
-    let mut folder = Folder { survey, tails, ranks: callers_first(survey), plan, promised, bound, open, made_for };
-    let wanted_tails: Vec<_> = tails.keys().filter(|&tail| wanted(folder.function_at(tail))).collect();
+    let is_wanted = |tail: TailId| wanted(survey.sites[tails[tail].site].function);
+    let wanted_tails = tails.keys().filter(|&tail| is_wanted(tail)).collect::<Vec<_>>();
+    let start = || Folder::new(survey, tails, demands.iter().filter(|demand| is_wanted(demand.tail)));
 
-    let (mut cold, mut not_cold) = (Legacies::default(), Legacies::default());
-    for &Demand { tail, is_cold, binds_clones, .. } in demands {
-        let (function, promise) = (folder.function_at(tail), Promise { tail, is_cold });
-        if wanted(function) && folder.promise(&[promise], 0) && binds_clones {
-            (if is_cold { &mut cold } else { &mut not_cold }).entry(function).or_default().push(promise);
-        }
-    }
     // Callers that the metadata does not show run the originals. Where contexts disagree, they get the safe hint.
+    let mut folder = start();
     for &tail in wanted_tails.iter().filter(|&&tail| tails[tail].is_contested()) {
         folder.promise(&[Promise { tail, is_cold: false }], 0);
     }
-    folder.bind_or_clone(&not_cold);
-    folder.bind_where_free(&cold);
+    while folder.effort_left > 0 && folder.bind_next() {}
+    // That is a precaution and no context's demand, so it goes if it proves costly, as it does in deep recursion.
+    if folder.effort_left == 0 {
+        folder = start();
+        while folder.bind_next() {}
+    }
+    folder.pass_on_cold_legacies();
     folder.finish(wanted_tails.into_iter().filter(|&tail| tails[tail].rest.is_none()))
 }
 
-impl Folder<'_> {
+impl<'a> Folder<'a> {
+    /// Starts with every demand promised by the original function that its route starts in.
+    fn new<'d>(survey: &'a Survey, tails: &'a Tails, demands: impl Iterator<Item = &'d Demand>) -> Self {
+        let steps = survey.routes.values().map(|route| route.steps.len()).sum();
+        let mut folder = Self {
+            survey,
+            tails,
+            ranks: callers_first(survey),
+            plan: Plan::default(),
+            promised: FxHashMap::default(),
+            bound: IndexMap::default(),
+            open: BTreeMap::new(),
+            made_for: FxHashMap::default(),
+            legacies: FxHashMap::default(),
+            heirs_left: steps,
+            effort_left: FREE_EFFORT + EFFORT_PER_STEP * steps,
+        };
+        for &Demand { tail, is_cold, binds_clones, .. } in demands {
+            folder.promise(&[Promise { tail, is_cold }], 0);
+            if binds_clones {
+                folder.legacies.entry((folder.function_at(tail), is_cold)).or_default().push(Promise { tail, is_cold });
+            }
+        }
+        folder
+    }
+
     fn function_at(&self, tail: TailId) -> GlobalId {
         self.survey.sites[self.tails[tail].site].function
     }
@@ -84,30 +115,31 @@ impl Folder<'_> {
         self.survey.sites[call.site].callee.expect("only direct calls are on a route")
     }
 
-    /// Binds every open call, and those that this opens, making clones as needed.
-    fn bind_or_clone(&mut self, legacies: &Legacies) {
-        // Legacies could feed a cycle with work for ever. Without them, each clone uses up a step of some route.
-        let mut heirs_left: usize = self.survey.routes.values().map(|route| route.steps.len()).sum();
-        while let Some((call, promises)) = self.open.pop_first() {
-            if !self.bind_to_any(call, &promises) {
-                let callee = self.callee(call);
-                let clone = self.plan.add_version(callee);
-                self.bind(call, &promises, clone);
-                self.made_for.insert(promises, clone);
-                heirs_left = heirs_left.saturating_sub(1);
-                if let Some(legacy) = legacies.get(&callee).filter(|_| heirs_left > 0) {
-                    self.promise(legacy, clone);
-                }
+    /// Binds the first open call, to a new clone if no version will do. Returns whether there was such a call.
+    fn bind_next(&mut self) -> bool {
+        let Some((call, promises)) = self.open.pop_first() else { return false };
+        if !self.bind_to_any(call, &promises) {
+            let clone = self.plan.add_version(self.callee(call));
+            self.bind(call, &promises, clone);
+            self.made_for.insert(promises, clone);
+            if let Some(heirs_left) = self.heirs_left.checked_sub(1) {
+                self.heirs_left = heirs_left;
+                self.inherit(self.callee(call), clone, false);
             }
+        }
+        true
+    }
+
+    fn inherit(&mut self, function: GlobalId, clone: u32, is_cold: bool) {
+        for promise in self.legacies.get(&(function, is_cold)).cloned().unwrap_or_default() {
+            self.promise(&[promise], clone);
         }
     }
 
-    /// Passes `legacies` on as far as that takes no more clones. It is for cold ones, which it is safe to break.
-    fn bind_where_free(&mut self, legacies: &Legacies) {
+    /// A cold promise is safe to break, so clones keep those that they inherit only where that takes no more clones.
+    fn pass_on_cold_legacies(&mut self) {
         for function in Vec::from_iter(self.plan.cloned_functions()) {
-            for clone in 1..self.plan.versions(function) {
-                legacies.get(&function).into_iter().flatten().for_each(|&promise| _ = self.promise(&[promise], clone));
-            }
+            (1..self.plan.versions(function)).for_each(|clone| self.inherit(function, clone, true));
         }
         while let Some((call, promises)) = self.open.pop_first() {
             self.bind_to_any(call, &promises);
@@ -130,7 +162,8 @@ impl Folder<'_> {
     }
 
     fn bind_to_any(&mut self, call: OpenCall, promises: &BTreeSet<Promise>) -> bool {
-        let oldest = 0..self.plan.versions(self.callee(call)).min(VERSIONS_TRIED);
+        let tried = if self.effort_left > 0 { VERSIONS_TRIED } else { 0 };
+        let oldest = 0..self.plan.versions(self.callee(call)).min(tried);
         oldest.chain(self.made_for.get(promises).copied()).any(|version| self.bind(call, promises, version))
     }
 
@@ -151,6 +184,7 @@ impl Folder<'_> {
         for &Promise { tail, is_cold } in promises {
             let mut next = Some((tail, version));
             while let Some(place @ (tail, version)) = next {
+                self.effort_left = self.effort_left.saturating_sub(1);
                 match self.promised.entry(place) {
                     Entry::Vacant(new) => entered.push((place, *new.insert(is_cold))),
                     Entry::Occupied(known) if *known.get() == is_cold => break,

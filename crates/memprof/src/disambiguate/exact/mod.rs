@@ -32,7 +32,12 @@ pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>) 
     let (tails, demands) = Tails::of(survey);
     let group_of = |function: GlobalId| groups.find(function.index());
     let function_at = |demand: &Demand| function_of(tails[demand.tail].site);
-    let is_met = |demand: &Demand| proposal.as_ref().is_some_and(|plan| meets(survey, &tails, plan, demand));
+    // The greedy method can get recursion right by a clone for each depth, where folding needs only a few.
+    let is_met = |demand: &Demand| {
+        proposal
+            .as_ref()
+            .is_some_and(|plan| meets(survey, &tails, plan, demand) && !plan.unrolls(&survey.routes[demand.route]))
+    };
     let failed: FxHashSet<_> =
         demands.iter().filter(|demand| !is_met(demand)).map(|demand| group_of(function_at(demand))).collect();
 

@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     /// the primary ones ahead of the rest. Last, the routes of unlisted contexts.
     pub(crate) routes: PrimaryMap<ContextId, Route>,
     listed_contexts: usize,
+    /// Whether a cold allocation has no location, so that there is no telling which frames it was inlined through.
+    pub(crate) has_unplaced_hints: bool,
 }
 
 impl Survey {
@@ -43,6 +45,7 @@ impl Survey {
             unlisted.map(|route| Route { context: listed.len() + route.context, is_primary: false, ..route });
         duplicates.into_iter().chain(unlisted).for_each(|route| _ = routes.push(route));
 
+        let has_unplaced_hints = sites.has_unplaced_hints;
         let mut sites = sites.into_table();
         for (id, route) in &routes {
             for step in &route.steps {
@@ -53,7 +56,7 @@ impl Survey {
                 }
             }
         }
-        Self { sites, routes, listed_contexts: listed.len() }
+        Self { sites, routes, listed_contexts: listed.len(), has_unplaced_hints }
     }
 
     /// The routes that guide LLVM's choice of clones.

@@ -74,8 +74,7 @@ pub(super) struct Sites {
     listed_frames: FxHashSet<u64>,
     /// The frames of calls that were inlined, and now live on inside other calls' stacks.
     inlined_frames: FxHashSet<u64>,
-    /// Whether a cold allocation has no location, so that there is no telling which frames it was inlined through.
-    has_unplaced_hints: bool,
+    pub(super) has_unplaced_hints: bool,
 }
 
 impl Sites {
@@ -185,9 +184,8 @@ impl Sites {
         matches
     }
 
-    /// Whether a frame that no call begins with may be accounted for by inlining.
     pub(super) fn was_inlined(&self, frame: u64) -> bool {
-        self.has_unplaced_hints || self.inlined_frames.contains(&frame)
+        self.inlined_frames.contains(&frame)
     }
 
     pub(super) fn table(&self) -> &PrimaryMap<SiteId, Site> {
