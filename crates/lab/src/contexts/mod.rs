@@ -125,7 +125,7 @@ impl<'a> Namer<'a> {
 }
 
 fn spell(module: &Module, location: MdId) -> String {
-    let location = source_location(module, location);
+    let Some(location) = source_location(module, location) else { return "<unknown>".to_owned() };
     format!("{}:{}:{}", String::from_utf8_lossy(location.file), location.line, location.column)
 }
 
