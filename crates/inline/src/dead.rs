@@ -17,9 +17,11 @@ fn count(comdats: impl Iterator<Item = Symbol>) -> FxHashMap<Symbol, usize> {
 }
 
 impl Inliner<'_> {
-    /// Whether a function is unused, and its linkage lets it go.
+    /// Whether a function is unused, and its linkage lets it go. One stays for as long as a `blockaddress` may name it.
     pub(crate) fn is_dead(&self, module: &Module, function: GlobalId) -> bool {
-        module.global(function).linkage.is_discardable_if_unused() && self.known.uses.count(function) == 0
+        module.global(function).linkage.is_discardable_if_unused()
+            && self.known.uses.count(function) == 0
+            && module.body(function).is_some_and(|body| !body.blocks().any(|block| body.is_address_taken(block)))
     }
 
     /// Deletes a dead function. Its callees may then be down to their last call.

@@ -6,7 +6,7 @@
 //!
 //! # Invariants
 //!
-//! - A policy only reads. Whatever it advises, the module stays valid and the pass ends.
+//! - A policy only reads. Whatever it advises, the pass ends.
 //! - Every remark about a call of a defined function is made from a decision, and every decision is in the log.
 //! - Use counts are true after every step. Block frequencies are patched, and recomputed only when LLVM's are.
 //! - A module grows by a bounded amount: past the limit, the pass stops with [`Overgrown`].

@@ -1,6 +1,6 @@
 //! Policies: what to do about a site, apart from when it is taken up and how it is inlined.
 
-use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict};
+use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict, check_viable};
 use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
 use crate::ReplayOptions;
@@ -22,7 +22,7 @@ pub enum Advice {
 
 /// Advises on call sites.
 pub trait Policy {
-    /// What to do about a direct call of a defined function.
+    /// What to do about a direct call of a defined function. A callee that the model finds not viable must be left.
     fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice;
 }
 
@@ -71,9 +71,19 @@ impl<R: AsRef<Replay>, P: Policy> Policy for Replaying<R, P> {
     fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
         let location = scene.module.body(site.caller).and_then(|body| body[site.call].location);
         match self.replay.as_ref().advise(scene.module, site.caller, site.callee, location, self.settings) {
-            Some(ReplayAdvice::Inline(reason)) => Advice::Inline(Verdict::Always(Reason::Other(reason))),
+            Some(ReplayAdvice::Inline(reason)) => match frame_bound(costs, scene, site) {
+                Some(never) => Advice::Refuse(never),
+                None => Advice::Inline(Verdict::Always(Reason::Other(reason))),
+            },
             Some(ReplayAdvice::Leave) => Advice::Ignore,
             None => self.otherwise.advise(costs, scene, site),
         }
     }
+}
+
+/// The model's "never" for a callee that only works in a frame of its own, such as one with `va_start` or a computed
+/// goto. opt would replay it all the same, and break the program.
+fn frame_bound(costs: &mut CostModel, scene: &Scene, site: Site) -> Option<Verdict> {
+    check_viable(scene.module, site.callee).err().filter(|reason| *reason != Reason::ContainsRecursion)?;
+    Some(costs.assess(scene, site, &mut ()).verdict).filter(|verdict| matches!(verdict, Verdict::Never(_)))
 }

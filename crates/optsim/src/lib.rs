@@ -32,7 +32,7 @@ pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use help::flag_reference;
 pub use optsim_ir::Module;
-pub use optsim_pipeline::{DecisionLog, Options};
+pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};
 pub use outcome::Outcome;
 pub use session::Session;

@@ -43,6 +43,8 @@ pub struct CallGraph {
     groups: Vec<Vec<ComponentId>>,
     scanner: Scanner,
     search: Search,
+    /// How much work splitting has taken, in functions searched.
+    effort: usize,
 }
 
 impl CallGraph {
@@ -53,7 +55,7 @@ impl CallGraph {
         let roots = scanner.roots(module);
         let (component_of, components) = (SecondaryMap::new(), PrimaryMap::new());
         let mut graph =
-            Self { edges, component_of, components, groups: Vec::new(), scanner, search: Search::default() };
+            Self { edges, component_of, components, groups: Vec::new(), scanner, search: Search::default(), effort: 0 };
 
         let definitions = module.definitions().map(|(function, _)| function);
         graph.search.open(definitions);

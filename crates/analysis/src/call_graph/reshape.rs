@@ -5,15 +5,25 @@ use rustc_hash::FxHashSet;
 
 use super::{CallGraph, ComponentId};
 
+/// Each inlining on a long cycle takes it apart and puts it together again, which is quadratic. Past this effort, far
+/// beyond that of real programs, components stay whole. The order is then still bottom-up, but no longer LLVM's.
+const MAX_EFFORT: usize = 1 << 28;
+const EFFORT_PER_PART: usize = 128;
+
 impl CallGraph {
     /// Splits `component`, one of whose calls of `target` is gone. The part with `target` keeps the id. Returns the new
     /// parts, which come before it, and of which the first holds the former caller.
     pub(super) fn split(&mut self, component: ComponentId, target: GlobalId) -> Vec<ComponentId> {
+        if self.effort > MAX_EFFORT {
+            return Vec::new();
+        }
+        self.effort += self.members(component).len();
         let old = &mut self.components[component];
         let (group, place) = (old.group, old.place);
         let loose = self.search.loosened(&self.edges, &mut old.members, target);
         let parts: Vec<_> = loose.into_iter().map(|members| self.add_component(members, group)).collect();
         if !parts.is_empty() {
+            self.effort += EFFORT_PER_PART * parts.len();
             self.groups[group].splice(place..place, parts.iter().copied());
             self.renumber(group, place);
         }

@@ -5,11 +5,13 @@
 
 mod bits;
 mod defined;
+mod floats;
 mod implied;
 mod non_zero;
 mod pointer;
 mod range;
 
+pub(crate) use floats::Kinds;
 pub(crate) use implied::Comparison;
 use optsim_ir::{
     Attr, AttrKind, BinaryOp, BlockId, Body, CastOp, Flags, GlobalId, InstId, Int, Intrinsic, Module, Op, TypeId, Value,
@@ -199,16 +201,21 @@ impl<'a> Facts<'a> {
 
     /// An attribute of a parameter, or of a call's result.
     pub fn attribute(self, value: Value, kind: AttrKind) -> Option<Attr> {
+        self.attributes(value, kind).next()
+    }
+
+    /// As [`Self::attribute`], for a call both its own and its callee's.
+    fn attributes(self, value: Value, kind: AttrKind) -> impl Iterator<Item = Attr> {
         let module = self.module;
-        match value {
-            Value::Param(index) => module.function(self.function).attrs.param(module, index as usize).get(module, kind),
-            Value::Inst(inst) => {
-                let site = self.body.call_site(inst)?;
-                let declared = || module.function(module.direct_callee(&site)?).attrs.result(module).get(module, kind);
-                site.call.attrs.result(module).get(module, kind).or_else(declared)
+        let sets = match value {
+            Value::Param(index) => [Some(module.function(self.function).attrs.param(module, index as usize)), None],
+            Value::Inst(inst) if let Some(site) = self.body.call_site(inst) => {
+                let declared = module.direct_callee(&site).map(|callee| module.function(callee).attrs);
+                [Some(site.call.attrs), declared].map(|attrs| Some(attrs?.result(module)))
             }
-            _ => None,
-        }
+            _ => [None, None],
+        };
+        sets.into_iter().filter_map(move |set| set?.get(module, kind))
     }
 
     /// The argument that a call is declared to return.

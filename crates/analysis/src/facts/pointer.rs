@@ -10,12 +10,14 @@ use crate::fold::{constant_offset, gep_offset};
 const MAX_STEPS: usize = 10;
 const MAX_MERGED: usize = 32;
 
+/// How many offsets are added up. Each question about the end of a longer chain would walk all of it.
+const MAX_OFFSETS: usize = 128;
+
 impl Facts<'_> {
     /// A pointer as a base and a known number of bytes beyond it. With `in_bounds`, only `inbounds` steps count.
     pub fn base_and_offset(self, mut pointer: Value, in_bounds: bool) -> (Value, i64) {
         let mut offset = 0i64;
-        // Unreachable code can compute a pointer from itself.
-        for _ in 0..self.body.inst_count() + 2 {
+        for _ in 0..MAX_OFFSETS {
             let step = match (pointer, self.definition(pointer)) {
                 (Value::Const(constant), _) => {
                     let (base, step) = constant_offset(self.module, constant);

@@ -146,7 +146,9 @@ impl Facts<'_> {
             let mut bounds = module.md_operands(node).filter_map(|bound| module.as_int(bound.as_const()?));
             return std::iter::from_fn(|| Some(Range::half_open(bounds.next()?, bounds.next()?))).reduce(Range::union);
         }
-        Range::of_attribute(module, self.attribute(value, AttrKind::Range)?)
+        self.attributes(value, AttrKind::Range)
+            .filter_map(|it| Range::of_attribute(module, it))
+            .reduce(Range::intersection)
     }
 
     /// The range of an integer. Where two ranges would be right, `signed` picks the one for a signed comparison.

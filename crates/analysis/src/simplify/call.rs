@@ -1,9 +1,10 @@
 //! Calls to intrinsics, and calls to nothing.
 
 use optsim_ir::Intrinsic::{self, *};
-use optsim_ir::{InstId, IntPredicate, TailKind, TypeId, Value};
+use optsim_ir::{CastOp, InstId, IntPredicate, TailKind, TypeId, Value};
 
 use super::Simplifier;
+use crate::facts::Kinds;
 use crate::fold;
 use crate::fold::integer::{mask, sign_bit};
 
@@ -42,9 +43,14 @@ impl Simplifier<'_> {
         let rounds = |intrinsic| (Floor..=Roundeven).contains(&intrinsic);
         match (intrinsic, self.intrinsic(value)) {
             (Bswap | Bitreverse, Some((inner, &[original]))) if inner == intrinsic => Some(original),
-            (Fabs, _) => self.is_never_negative(value).then_some(value),
+            (Fabs, Some((Fabs, _))) => Some(value),
+            (Fabs, _) => self.kinds(value).never(Kinds::NEGATIVE | Kinds::NAN).then_some(value),
             (Canonicalize, Some((Canonicalize, _))) => Some(value),
-            _ if rounds(intrinsic) && self.is_converted_integer(value) => Some(value),
+            _ if rounds(intrinsic)
+                && [CastOp::SiToFp, CastOp::UiToFp].iter().any(|op| self.cast_source(*op, value).is_some()) =>
+            {
+                Some(value)
+            }
             (_, Some((inner, _))) if rounds(intrinsic) && rounds(inner) => Some(value),
             (Ctpop, _) => (self.bits(value)?.most() <= 1).then_some(value),
             _ => None,

@@ -1,33 +1,15 @@
 //! Floating-point arithmetic and comparisons. Signed zeros and NaNs leave few identities without fast-math flags.
 
 use optsim_ir::BinaryOp::{self, *};
-use optsim_ir::{CastOp, Flags, FloatPredicate, Intrinsic, Op, TypeId, Value};
+use optsim_ir::{Flags, FloatPredicate, Intrinsic, Op, TypeId, Value};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Quad;
 
 use super::Simplifier;
+use crate::facts::Kinds;
 use crate::fold;
 
 impl Simplifier<'_> {
-    /// A floating-point constant, or the one in every lane of a vector.
-    fn float(self, value: Value) -> Option<Quad> {
-        let constant = value.as_const()?;
-        fold::widened(self.module, fold::uniform_lane(self.module, constant).unwrap_or(constant))
-    }
-
-    pub(super) fn is_converted_integer(self, value: Value) -> bool {
-        matches!(self.definition(value), Some((Op::Cast(CastOp::SiToFp | CastOp::UiToFp), _)))
-    }
-
-    /// Whether its sign bit is clear.
-    pub(super) fn is_never_negative(self, value: Value) -> bool {
-        self.cast_source(CastOp::UiToFp, value).is_some() || matches!(self.intrinsic(value), Some((Intrinsic::Fabs, _)))
-    }
-
-    fn holds_any_integer(self, value: Value) -> bool {
-        self.module.layout(self.module.scalar_type(self.type_of(value))).is_ok_and(|layout| layout.bits >= 64)
-    }
-
     /// `x`, for `fneg x`.
     pub(super) fn negated_float(self, value: Value) -> Option<Value> {
         self.definition(value).filter(|(op, _)| *op == Op::FNeg).map(|(_, operands)| operands[0])
@@ -46,17 +28,21 @@ impl Simplifier<'_> {
         }
         let right_is = |test: fn(Quad) -> bool| self.float(right).is_some_and(test);
         let is_one = |value: Quad| value == Quad::from_u128(1).value;
-        let ignores_sign =
-            flags.contains(Flags::NSZ) || self.is_converted_integer(left) || self.is_never_negative(left);
+        let ignores_sign = || flags.contains(Flags::NSZ) || self.kinds(left).never(Kinds::MINUS_ZERO);
         let is_tame = flags.contains(Flags::NNAN | Flags::NSZ);
         match op {
-            FAdd | FSub if right_is(Quad::is_zero) && ignores_sign => Some(left),
+            FAdd | FSub if right_is(Quad::is_zero) && ignores_sign() => Some(left),
             FAdd if right_is(Quad::is_neg_zero) => Some(left),
             FSub if right_is(Quad::is_pos_zero) => Some(left),
             FSub if self.float(left).is_some_and(Quad::is_neg_zero) => self.negated_float(right),
             FSub if left == right && flags.contains(Flags::NNAN) => Some(self.zero_like(left)),
             FMul | FDiv if right_is(is_one) => Some(left),
             FMul if right_is(Quad::is_zero) && is_tame => Some(self.zero_like(left)),
+            FMul if right_is(Quad::is_zero)
+                && self.kinds(left).never(Kinds::NAN | Kinds::INFINITE | Kinds::NEGATIVE) =>
+            {
+                Some(right)
+            }
             FDiv if self.float(left).is_some_and(Quad::is_zero) && is_tame => Some(self.zero_like(left)),
             _ => None,
         }
@@ -83,25 +69,21 @@ impl Simplifier<'_> {
         // The predicate is a set of outcomes. It is settled if it has all of those that are possible, or none.
         let [equal, greater, less, unordered] = [Oeq, Ogt, Olt, Uno].map(|outcome| outcome as u8);
         let mut possible = if left == right { equal | unordered } else { equal | greater | less | unordered };
-        let is_finite = |value| self.is_converted_integer(self.negated_float(value).unwrap_or(value));
-        let is_number = |value| is_finite(value) || self.float(value).is_some_and(|it| !it.is_nan());
-        let is_square = |value| self.binary(FMul, value).is_some_and(|product| product.left == product.right);
-        let has_no_nan = flags.contains(Flags::NNAN) || (is_number(left) && is_number(right));
+        let has_no_nan = flags.contains(Flags::NNAN) || (self.kinds(left) | self.kinds(right)).never(Kinds::NAN);
         if has_no_nan && (left != right || matches!(predicate, Ord | Uno)) {
             possible &= !unordered;
         }
         for (value, bound, below, above) in [(left, right, less, greater), (right, left, greater, less)] {
-            let is_at_least_zero = self.is_never_negative(value) || is_square(value);
+            let never = |kinds| self.kinds(value).never(kinds);
             possible &= match self.float(bound) {
                 _ if self.is_undefined(bound) => unordered,
                 Some(bound) if bound.is_nan() => unordered,
-                Some(bound) if is_at_least_zero && bound < Quad::ZERO => above | unordered,
-                Some(bound) if is_at_least_zero && bound.is_zero() => !below,
-                // A narrow format can overflow when an integer is converted to it.
-                Some(bound) if bound.is_infinite() && is_finite(value) && self.holds_any_integer(value) => {
-                    if bound.is_negative() { above } else { below }
+                Some(bound) if bound < Quad::ZERO && never(Kinds::BELOW_ZERO) => above | unordered,
+                Some(bound) if bound.is_zero() && never(Kinds::BELOW_ZERO) => !below,
+                Some(bound) if bound.is_infinite() => {
+                    let beyond = if bound.is_negative() { below } else { above };
+                    !if never(Kinds::INFINITE) { beyond | equal } else { beyond }
                 }
-                Some(bound) if bound.is_infinite() => !if bound.is_negative() { below } else { above },
                 _ => possible,
             };
         }

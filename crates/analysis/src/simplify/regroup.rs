@@ -9,15 +9,16 @@ impl Simplifier<'_> {
     /// Regroups an associative and commutative operation, in case two of its three operands cancel.
     pub(super) fn regrouped(self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         let regroup = |group: Value, outer: Value, pick_right: bool| {
-            let inner = self.binary(op, group)?;
+            // With equal operands, another of the four ways has been tried already.
+            let inner = self.binary(op, group).filter(|it| it.left != it.right || pick_right == (group == left))?;
             let (kept, paired) = if pick_right { (inner.left, inner.right) } else { (inner.right, inner.left) };
             let pair = self.try_binary(op, paired, outer)?;
             if pair == paired { Some(group) } else { self.try_binary(op, kept, pair) }
         };
         regroup(left, right, true)
-            .or_else(|| regroup(right, left, false))
+            .or_else(|| (left != right).then(|| regroup(right, left, false))?)
             .or_else(|| regroup(left, right, false))
-            .or_else(|| regroup(right, left, true))
+            .or_else(|| (left != right).then(|| regroup(right, left, true))?)
     }
 
     /// Turns `(a over b) op c` into `(a op c) over (b op c)`, in case all three simplify.

@@ -50,7 +50,7 @@ impl Simplifier<'_> {
         } else if self.is_undefined(base) {
             return Some(self.module.undef(ty).into());
         }
-        let &[index @ (Value::Inst(_) | Value::Param(_) | Value::Const(_))] = indices else { return None };
+        let &[index] = indices else { return None };
         let stride = u128::from(self.module.layout(source).ok().filter(|it| keeps_type && !it.scalable)?.alloc_size());
         // An index that counts the elements from the base to another pointer leads to that pointer.
         let bytes = match stride {

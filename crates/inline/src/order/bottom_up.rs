@@ -130,6 +130,10 @@ impl<'a> ComponentInliner<'a> {
                 self.has_split.insert((caller, component));
             }
             self.inliner.known.frequencies.take(caller);
+            // A clone has none of the room that a growing body keeps in hand.
+            if module.contains(caller) {
+                module.edit_body(caller, |_, body| *body = body.clone());
+            }
         }
         Ok(())
     }

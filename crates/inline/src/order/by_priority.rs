@@ -49,7 +49,7 @@ pub fn inline_by_priority(
         }
         let is_local = module.global(site.callee).linkage.is_local();
         if is_local && inliner.is_dead(module, site.callee) && library_function(module, site.callee).is_none() {
-            queue.heap.retain(|waiting| waiting.site.caller != site.callee);
+            queue.heap.rebuild_without(|waiting| waiting.site.caller == site.callee);
             inliner.delete(module, site.callee);
         }
     }
@@ -113,7 +113,7 @@ impl Queue<'_> {
     /// fallen. One that has risen goes unnoticed.
     fn pop(&mut self, module: &Module, known: &Known, remarks: &mut Remarks) -> Option<Waiting> {
         loop {
-            let first = self.heap.pop()?;
+            let first = std::iter::from_fn(|| self.heap.pop()).find(|it| module.contains(it.site.caller))?;
             match self.rank(module, known, first.site, remarks) {
                 rank if rank > first.rank => self.heap.push(Waiting { rank, ..first }),
                 _ => return Some(first),

@@ -184,10 +184,10 @@ impl Inlining<'_> {
 
         for original in source.phis(block) {
             let mut entries: SmallVec<[_; 8]> = source.incoming(original).collect();
-            let mut index = 0;
-            while let Some(&(value, from)) = entries.get(index) {
+            for index in (0..entries.len()).rev() {
+                let (value, from) = entries[index];
                 match self.copies.blocks[from.index()] {
-                    Some(from) => (entries[index], index) = ((self.translate(value), from), index + 1),
+                    Some(from) => entries[index] = (self.translate(value), from),
                     None => _ = entries.swap_remove(index),
                 }
             }

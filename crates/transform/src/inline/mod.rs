@@ -10,7 +10,8 @@
 //!    don't alias, and its attributes.
 //! 5. `stack` and `calls` move the callee's frame into the caller's. `strict_float` and `retains` serve rare callers.
 //! 6. `unwind` and `funclets` lead exceptions to the caller's handlers.
-//! 7. `splice` puts the copy in the call's place, and `attributes` makes the caller's attributes true of both.
+//! 7. `splice` puts the copy in the call's place.
+//! 8. `heap_stacks` extends the stacks of profiled calls, and `attributes` makes the caller's own true of both bodies.
 
 mod attributes;
 mod calls;
@@ -18,6 +19,7 @@ mod copy;
 mod counts;
 mod edit;
 mod funclets;
+mod heap_stacks;
 mod locations;
 mod obstacles;
 mod promises;
@@ -39,7 +41,7 @@ use optsim_options::options;
 use optsim_remarks::Remarks;
 use smallvec::SmallVec;
 
-use crate::memprof::{HintOptions, update_inlined_calls};
+use crate::memprof::HintOptions;
 use copy::Copies;
 use locations::Relocator;
 
@@ -76,14 +78,12 @@ pub struct InlineRequest<'a> {
     pub options: &'a InliningOptions,
     /// How often the call ran. That share of the callee's counts moves to the copy. With none, counts are not touched.
     pub count: Option<u64>,
-    /// Whether the callee's stack slots are marked as dead outside the copy.
-    pub lifetime_markers: bool,
 }
 
 impl<'a> InlineRequest<'a> {
-    /// A request with lifetime markers, that leaves profile counts alone.
+    /// A request that leaves profile counts alone.
     pub fn new(caller: GlobalId, call: InstId, options: &'a InliningOptions) -> Self {
-        Self { caller, call, options, count: None, lifetime_markers: true }
+        Self { caller, call, options, count: None }
     }
 }
 
@@ -138,12 +138,13 @@ pub fn inline_call_reporting(
         let copies = Copies::new(&source, body);
         Inlining { module, body, uses, request, callee, source: &source, details, args, copies, relocator }.run()
     });
+    heap_stacks::update(module, (request.caller, heap_stack), &source, &inlined.copied_calls, hints, remarks);
     drop(source);
     if let Some(count) = request.count {
         counts::deduct(module, callee, count, inlined.blocks.iter().map(|(original, _)| *original));
     }
     attributes::merge(module, request.caller, callee);
-    update_inlined_calls(module, request.caller, heap_stack, &inlined.calls, hints, remarks);
+
     Ok(inlined)
 }
 

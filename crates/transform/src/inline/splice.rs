@@ -9,7 +9,7 @@
 use std::iter::successors;
 
 use optsim_analysis::Simplifier;
-use optsim_ir::{BlockId, Inst, InstId, Name, Op, Value};
+use optsim_ir::{BlockId, Inst, InstId, Name, Op, TailKind, Value};
 use smallvec::SmallVec;
 
 use super::Inlining;
@@ -52,7 +52,7 @@ impl Inlining<'_> {
             self.erase(phi);
         }
         // After a `musttail` call there was only a return, which nothing reaches if the callee too left by such calls.
-        if has_other_exits && returns.is_empty() && self.details.tail == Some(optsim_ir::TailKind::MustTail) {
+        if has_other_exits && returns.is_empty() && self.details.tail == Some(TailKind::MustTail) {
             self.body.erase_block(rest);
         }
         Some([head, rest])

@@ -1,7 +1,7 @@
 //! The callee's stack frame: copies of `byval` arguments, its own slots, and how long each of them lives.
 
 use optsim_ir::{
-    Align, Attr, AttrKind, AttrList, AttrSet, Flags, Inst, InstId, Intrinsic, Location, Op, TypeId, Value,
+    Align, Attr, AttrKind, AttrList, AttrSet, Flags, Inst, InstId, Intrinsic, Linkage, Location, Op, TypeId, Value,
 };
 
 use super::Inlining;
@@ -52,7 +52,7 @@ impl Inlining<'_> {
         }
         let Some(id) = pointer.as_const().and_then(|constant| self.module.as_global(constant)) else { return false };
         let global = self.module.global_mut(id);
-        let is_ours = global.linkage.is_local() || (global.linkage == optsim_ir::Linkage::External && global.dso_local);
+        let is_ours = global.linkage.is_local() || (global.linkage == Linkage::External && global.dso_local);
         let may_move =
             is_ours && global.as_variable().is_some() && !global.is_declaration() && global.section.is_none();
         global.align = if may_move { Some(wanted) } else { global.align };
@@ -110,9 +110,7 @@ impl Inlining<'_> {
             return;
         }
         let (start, returns) = (self.first_inst(self.copies.entry), self.returns());
-        let is_coroutine =
-            self.module.function(self.request.caller).attrs.has(self.module, AttrKind::PresplitCoroutine);
-        for &slot in if self.request.lifetime_markers || is_coroutine { slots } else { &[] } {
+        for &slot in slots {
             let is_marker = |user| {
                 matches!(
                     self.module.called_intrinsic(self.body, user),

@@ -2,7 +2,7 @@
 //!
 //! It does not repeat until nothing changes. What one sweep leaves behind is part of the next callee's cost.
 
-use optsim_analysis::{BranchWeights, Simplifier, effects};
+use optsim_analysis::{BranchWeights, Simplifier, effects, fold};
 use optsim_ir::{BlockId, Inst, InstId, IntPredicate, KnownAttachment, Name, Op, TypeId, Value};
 use smallvec::SmallVec;
 
@@ -100,7 +100,7 @@ impl Inlining<'_> {
     /// Turns a switch with one case into a comparison and a branch.
     fn branch_on_equality(&mut self, switch: InstId, compared: [Value; 2], [if_equal, otherwise]: [Value; 2]) {
         let compare = Inst::new(Op::ICmp(IntPredicate::Eq), TypeId::I1).at(self.body[switch].location);
-        let condition = match optsim_analysis::fold::inst_of_values(self.module, &compare, &compared) {
+        let condition = match fold::inst_of_values(self.module, &compare, &compared) {
             Some(folded) => folded.into(),
             None => {
                 let condition = self.body.insert_inst(switch, compare, &compared);

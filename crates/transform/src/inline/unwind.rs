@@ -1,6 +1,6 @@
 //! Inlining through an `invoke`: whatever would unwind out of the callee goes to the invoke's handler.
 
-use optsim_ir::{AttrKind, BlockId, Call, Flags, Inst, InstId, Intrinsic, KnownAttachment, Op, Value};
+use optsim_ir::{AttrKind, BlockId, Call, Flags, Inst, InstId, Intrinsic, KnownAttachment, Name, Op, Value};
 use smallvec::SmallVec;
 
 use super::Inlining;
@@ -16,6 +16,9 @@ const INVOKABLE: [&str; 8] = [
     "llvm.wasm.rethrow",
     "llvm.wasm.throw",
 ];
+
+/// The metadata that a call still has as an invoke. The last two go once they have been read.
+const PROFILE: [KnownAttachment; 3] = [KnownAttachment::Prof, KnownAttachment::MemProf, KnownAttachment::Callsite];
 
 /// A block that takes exceptions, and what each of its phis gets from the inlined invoke.
 #[derive(Clone)]
@@ -84,7 +87,7 @@ impl Inlining<'_> {
         for (phi, _) in &mut phis {
             *phi = continue_in_phi(self, *phi, self.suffixed(*phi, ".lpad-body"));
         }
-        let exception = continue_in_phi(self, pad, optsim_ir::Name::new(self.module.add_text("eh.lpad-body")));
+        let exception = continue_in_phi(self, pad, Name::new(self.module.add_text("eh.lpad-body")));
         (Handler { block, phis }, exception)
     }
 
@@ -100,12 +103,12 @@ impl Inlining<'_> {
         }
         for (call, next) in calls.into_iter().zip(continuations.into_iter().rev()) {
             let Op::Call(details) = self.body[call].op else { continue };
-            let counts = self.body.attachment(call, KnownAttachment::Prof);
+            let profile = PROFILE.map(|kind| (kind, self.body.attachment(call, kind)));
             self.body[call] =
                 Inst::new(Op::Invoke(Call { tail: None, ..details }), self.body[call].ty).at(self.body[call].location);
             self.body.push_operands(call, &[next.into(), handler.block.into()]);
             self.body.set_attachments(call, &[]);
-            self.body.set_attachment(call, KnownAttachment::Prof, counts);
+            profile.into_iter().for_each(|(kind, node)| self.body.set_attachment(call, kind, node));
             self.add_edge(self.block_of(call), handler);
         }
     }
