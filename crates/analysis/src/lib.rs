@@ -26,7 +26,7 @@ mod target;
 
 pub use call_graph::{BottomUp, CallGraph, ComponentId};
 pub use components::strongly_connected_components;
-pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators, post_order};
+pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators};
 pub use facts::{Facts, intersect_ranges};
 pub use frequency::{BlockFrequencies, FrequencyCache};
 pub use function_uses::FunctionUses;
@@ -35,6 +35,6 @@ pub use listing::Listing;
 pub use probability::{BranchProbabilities, Probability};
 pub use profile::{BranchWeights, EntryCount, ProfiledValue, ValueProfile, scale_counts, total_weight};
 pub use profile::{Hotness, HotnessOptions, read_summary, write_summary};
-pub use reporter::{RemarkExt, Reporter, function_location, source_location};
+pub use reporter::{RemarkExt, Reporter, source_location};
 pub use simplify::Simplifier;
 pub use target::{SwitchLowering, TableLimits, Target, is_real_call};

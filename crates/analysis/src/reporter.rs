@@ -73,7 +73,7 @@ pub fn source_location(context: &Context, location: MdId) -> Option<Location<'_>
 }
 
 /// Where a function's body opens.
-pub fn function_location(module: &Module, function: GlobalId) -> Option<Location<'_>> {
+fn function_location(module: &Module, function: GlobalId) -> Option<Location<'_>> {
     let subprogram = module.subprogram(module.global(function).subprogram()?)?;
     Some(Location { file: module.filename(subprogram.id)?, line: subprogram.scope_line, column: 0 })
 }

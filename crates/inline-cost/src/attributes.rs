@@ -38,7 +38,7 @@ impl CostModel {
             Reason::NoInlineCallee
         } else if module.call_has(&call, AttrKind::NoInline) {
             Reason::NoInlineCall
-        } else if scene.attrs(callee).string(module, "loader-replaceable").is_some() {
+        } else if self.rules.knobs.replaceable.is_in(module, scene.attrs(callee)) {
             Reason::LoaderReplaceable
         } else {
             return None;

@@ -1,6 +1,7 @@
 //! Cost-benefit analysis: a hot call is inlined if the cycles that it saves are worth the size that it adds.
 
-use optsim_analysis::EntryCount;
+use optsim_analysis::{BlockFrequencies, EntryCount};
+use optsim_ir::BlockId;
 use optsim_profile::SummaryKind;
 
 use crate::{CostOptions, Scene, Site};
@@ -37,7 +38,8 @@ pub enum NoBenefitAnalysis {
 
 /// The counts against which a call's savings are measured.
 #[derive(Clone, Copy)]
-pub(crate) struct Counts {
+pub(crate) struct Counts<'a> {
+    frequencies: &'a BlockFrequencies,
     /// The callee's entry count, which is not 0.
     callee: u64,
     /// The least count that is hot.
@@ -45,9 +47,13 @@ pub(crate) struct Counts {
 }
 
 /// The counts for a call that the analysis applies to.
-pub(crate) fn applies(scene: &Scene, options: &CostOptions, site: Site) -> Result<Counts, NoBenefitAnalysis> {
+pub(crate) fn applies<'a>(
+    scene: &Scene<'a>,
+    options: &CostOptions,
+    site: Site,
+) -> Result<Counts<'a>, NoBenefitAnalysis> {
     let (profile, kind) = scene.hotness.and_then(|it| Some((it, it.kind()?))).ok_or(NoBenefitAnalysis::NoProfile)?;
-    scene.frequencies.ok_or(NoBenefitAnalysis::NoFrequencies)?;
+    let cache = scene.frequencies.ok_or(NoBenefitAnalysis::NoFrequencies)?;
     match options.cost_benefit {
         Some(false) => return Err(NoBenefitAnalysis::TurnedOff),
         None if kind != SummaryKind::Instrumentation => return Err(NoBenefitAnalysis::ProfileKind(kind)),
@@ -57,11 +63,18 @@ pub(crate) fn applies(scene: &Scene, options: &CostOptions, site: Site) -> Resul
     if !scene.is_hot(site) {
         return Err(NoBenefitAnalysis::NotHot);
     }
-    let callee = EntryCount::of(scene.module, site.callee).filter(|count| *count > 0);
-    Ok(Counts { callee: callee.ok_or(NoBenefitAnalysis::CalleeNotCounted)?, hot: profile.hot_count() })
+    let callee = EntryCount::of(scene.module, site.callee)
+        .filter(|count| *count > 0 && scene.module.body(site.callee).is_some());
+    let callee = callee.ok_or(NoBenefitAnalysis::CalleeNotCounted)?;
+    Ok(Counts { frequencies: cache.get(scene.module, site.callee), callee, hot: profile.hot_count() })
 }
 
-impl Counts {
+impl Counts<'_> {
+    /// How often a block of the callee ran.
+    pub(crate) fn of_block(self, block: BlockId) -> u64 {
+        self.frequencies.count_in(self.callee, block)
+    }
+
     /// `folded` is the cost of what folds away in the callee, weighted by counts over all calls to it. `warm_cost`
     /// leaves out the blocks that never ran, since those can be moved out of the way.
     pub(crate) fn measure(

@@ -1,4 +1,4 @@
-//! String attributes whose value is a number that overrides a part of the model.
+//! String attributes that override a part of the model, most of them with a number.
 
 use optsim_ir::{Attr, AttrSet, ByteSlice, CallSite, Module, Symbol};
 
@@ -20,6 +20,8 @@ pub(crate) struct Knobs {
     pub(crate) size: Knob,
     /// On the caller.
     pub(crate) max_stack: Knob,
+    /// On the callee. It has no value.
+    pub(crate) replaceable: Knob,
 }
 
 impl Knobs {
@@ -34,6 +36,7 @@ impl Knobs {
             cycles_saved: knob("inline-cycle-savings-for-test"),
             size: knob("inline-runtime-cost-for-test"),
             max_stack: knob("inline-max-stacksize"),
+            replaceable: knob("loader-replaceable"),
         }
     }
 }
@@ -42,6 +45,10 @@ impl Knobs {
 pub(crate) struct Knob(Symbol);
 
 impl Knob {
+    pub(crate) fn is_in(self, module: &Module, attrs: AttrSet) -> bool {
+        attrs.attrs(module).iter().any(|attr| matches!(attr, Attr::String(key, _) if *key == self.0))
+    }
+
     /// The number in the first of these lists that has the attribute.
     #[inline]
     pub(crate) fn read(self, module: &Module, lists: [&[Attr]; 2]) -> Option<i32> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::deferral::DirectCalls;
 use crate::knobs::Knobs;
-use crate::walk::{self, Ephemerals, Interruption, Outcome, Request, Scratch};
+use crate::walk::{self, Digest, Interruption, Outcome, Request, Scratch};
 use crate::{Assessment, CostOptions, Reason, Scene, Sink, Site, Verdict, check_viable};
 
 /// Assesses the calls of one module. The module may change between questions.
@@ -18,7 +18,7 @@ pub struct CostModel {
     /// For the attributes of a caller and a callee, whether they mix.
     pub(crate) mixing: FxHashMap<[AttrSet; 2], bool>,
     pub(crate) direct_calls: PerBody<DirectCalls>,
-    ephemerals: PerBody<Ephemerals>,
+    digests: PerBody<Digest>,
     scratch: Scratch,
     /// The walks that met an obstacle and have not been reported yet.
     pub(crate) interruptions: Vec<Interruption>,
@@ -52,8 +52,8 @@ impl CostModel {
             allows_recursion: false,
             has_semantic_interposition: interposition.is_some_and(|flag| flag != 0),
         };
-        let (targets, mixing, direct_calls, ephemerals, scratch) = Default::default();
-        Self { rules, targets, mixing, direct_calls, ephemerals, scratch, interruptions: Vec::new() }
+        let (targets, mixing, direct_calls, digests, scratch) = Default::default();
+        Self { rules, targets, mixing, direct_calls, digests, scratch, interruptions: Vec::new() }
     }
 
     /// Works as LLVM's inliners do when `-pass-remarks-missed` matches `inline`: every walk goes on past the threshold,
@@ -87,11 +87,10 @@ impl CostModel {
     pub(crate) fn weigh(&mut self, scene: &Scene, site: Site, priced_as: GlobalId, sink: &mut impl Sink) -> Outcome {
         let module = scene.module;
         let target = self.targets.index_of(module, scene.attrs(priced_as));
-        let ephemerals = module
-            .body(site.callee)
-            .map(|body| self.ephemerals.get(site.callee, body, || Ephemerals::of(module, body)));
+        let digest =
+            module.body(site.callee).map(|body| self.digests.get(site.callee, body, || Digest::of(module, body)));
         let request = Request { scene, rules: &self.rules, target: self.targets.get(target), site, is_nested: false };
-        walk::weigh(request, ephemerals, &mut self.scratch, &mut self.interruptions, sink)
+        walk::weigh(request, digest, &mut self.scratch, &mut self.interruptions, sink)
     }
 }
 

@@ -52,9 +52,12 @@ options! {
         /// Don't fold addresses whose operands are all constant.
         #[flag = "disable-gep-const-evaluation"]
         pub no_address_folding: bool = false,
-        /// The fewest cases for which a switch is costed as a jump table: by default 10 on AArch64 and 4 elsewhere.
+        /// The fewest cases for which a switch is costed as a jump table.
         #[flag = "min-jump-table-entries"]
-        pub table_fewest_cases: Option<u32> = None,
+        pub table_fewest_cases: u32 = 4,
+        /// The fewest cases for a jump table on AArch64: by default 10, or 4 in a minsize function.
+        #[flag = "aarch64-min-jump-table-entries"]
+        pub table_fewest_cases_on_aarch64: Option<u32> = None,
         /// The most entries in a jump table, unless the code is optimised for size.
         #[flag = "max-jump-table-size"]
         pub table_most_entries: u32 = u32::MAX,
@@ -107,6 +110,7 @@ impl CostOptions {
     pub(crate) fn table_limits(&self) -> TableLimits {
         TableLimits {
             fewest_cases: self.table_fewest_cases,
+            fewest_cases_on_aarch64: self.table_fewest_cases_on_aarch64,
             most_entries: self.table_most_entries,
             density: self.table_density,
             density_for_size: self.table_density_for_size,

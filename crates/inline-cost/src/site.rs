@@ -78,9 +78,8 @@ impl<'a> Scene<'a> {
 
     /// How often a block ran, by its frequency and its function's entry count.
     pub(crate) fn block_count(&self, function: GlobalId, block: BlockId) -> Option<u64> {
-        // Asking first spares computing the frequencies.
-        EntryCount::of(self.module, function)?;
-        self.frequencies?.get(self.module, function).count(self.module, function, block)
+        let calls = EntryCount::of(self.module, function)?;
+        Some(self.frequencies?.get(self.module, function).count_in(calls, block))
     }
 
     /// How often a call ran. Sampled block counts are too rough for this, so there the call's own count is used.

@@ -6,6 +6,5 @@ mod post_dominators;
 mod shape;
 
 pub use loops::{LoopId, Loops};
-pub use order::post_order;
 pub use post_dominators::PostDominators;
 pub use shape::ControlFlow;

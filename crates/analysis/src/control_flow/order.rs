@@ -3,7 +3,7 @@
 use optsim_ir::{BlockId, Body};
 
 /// The blocks that the entry reaches, each after its successors except along back edges.
-pub fn post_order(body: &Body) -> Vec<BlockId> {
+pub(super) fn post_order(body: &Body) -> Vec<BlockId> {
     let mut order = Vec::with_capacity(body.block_count());
     let mut seen = vec![false; body.block_bound()];
     seen[body.entry().index()] = true;

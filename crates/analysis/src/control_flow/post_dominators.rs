@@ -35,11 +35,6 @@ impl PostDominators {
     pub fn parent(&self, block: BlockId) -> Option<BlockId> {
         self.tree.parent(block).filter(|parent| *parent != self.exit)
     }
-
-    /// The blocks, each after its post-dominators.
-    pub fn blocks(&self) -> &[BlockId] {
-        &self.tree.nodes()[1..]
-    }
 }
 
 /// The blocks that lead to the imagined exit: those without successors, and one in each endless loop.

@@ -2,7 +2,8 @@
 
 use optsim_ir::{BlockId, Body, Dominators};
 
-use super::{Loops, post_order};
+use super::Loops;
+use super::order::post_order;
 
 /// A body's reachable blocks in order, with their dominators and loops.
 #[derive(Clone, Debug)]

@@ -60,9 +60,13 @@ impl BlockFrequencies {
 
     /// How often the profile says that a block of `function` ran, if the function has an entry count.
     pub fn count(&self, module: &Module, function: GlobalId, block: BlockId) -> Option<u64> {
-        let (calls, entry) = (u128::from(EntryCount::of(module, function)?), u128::from(self.entry()));
-        let count = (calls * u128::from(self.get(block)) + entry / 2).checked_div(entry)?;
-        Some(count.try_into().unwrap_or(u64::MAX))
+        EntryCount::of(module, function).map(|calls| self.count_in(calls, block))
+    }
+
+    /// How often a block runs in this many calls.
+    pub fn count_in(&self, calls: u64, block: BlockId) -> u64 {
+        let entry = u128::from(self.entry().max(1));
+        ((u128::from(calls) * u128::from(self.get(block)) + entry / 2) / entry).try_into().unwrap_or(u64::MAX)
     }
 
     /// Gives a block a frequency.

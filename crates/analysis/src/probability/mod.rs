@@ -36,7 +36,7 @@ impl Probability {
     }
 
     /// How many steps it is.
-    pub fn steps(self) -> u32 {
+    pub(crate) fn steps(self) -> u32 {
         self.0
     }
 

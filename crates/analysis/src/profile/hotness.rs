@@ -26,6 +26,12 @@ options! {
         /// With more hot counts than this, all code but the hottest is optimised for size.
         #[flag = "profile-summary-large-working-set-size-threshold"]
         pub large_working_set: u64 = 12_500,
+        /// Optimise the blocks that the profile finds unimportant for size, which changes the cost of their switches.
+        #[flag = "pgso"]
+        pub size_by_profile: bool = true,
+        /// However many counts are hot, optimise only cold blocks for size.
+        #[flag = "pgso-cold-code-only"]
+        pub size_only_if_cold: bool = false,
     }
 }
 
@@ -41,8 +47,17 @@ pub struct Hotness {
     summary: Option<ProfileSummary>,
     hot_count: Option<u64>,
     cold_count: Option<u64>,
-    /// Whether so much code is hot that it strains the instruction cache.
-    is_large: bool,
+    for_size: ForSize,
+}
+
+/// Which blocks are optimised for size.
+#[derive(Clone, Copy, Debug, Default)]
+enum ForSize {
+    #[default]
+    None,
+    Cold,
+    /// So much code is hot that it strains the instruction cache.
+    AllButHottest,
 }
 
 impl Hotness {
@@ -56,7 +71,14 @@ impl Hotness {
         if summary.is_partial && summary.kind == SummaryKind::Sample {
             hot_places = (hot_places as f64 * summary.partial_ratio * PARTIAL_PROFILE_SCALE) as u64;
         }
-        Self { summary: Some(summary), hot_count, cold_count, is_large: hot_places > options.large_working_set }
+        let for_size = match options {
+            HotnessOptions { size_by_profile: false, .. } => ForSize::None,
+            HotnessOptions { size_only_if_cold: false, .. } if hot_places > options.large_working_set => {
+                ForSize::AllButHottest
+            }
+            _ => ForSize::Cold,
+        };
+        Self { summary: Some(summary), hot_count, cold_count, for_size }
     }
 
     /// The summary.
@@ -74,11 +96,6 @@ impl Hotness {
         self.hot_count.unwrap_or(u64::MAX)
     }
 
-    /// The greatest count that is cold.
-    pub fn cold_count(&self) -> u64 {
-        self.cold_count.unwrap_or(0)
-    }
-
     /// Whether a count is hot.
     pub fn is_hot(&self, count: u64) -> bool {
         self.hot_count.is_some_and(|least| count >= least)
@@ -91,13 +108,14 @@ impl Hotness {
 
     /// Whether a block with this count is optimised for size: a cold one, or in a large program any but the hottest.
     pub fn favors_size(&self, count: Option<u64>) -> bool {
-        let Some(summary) = self.summary.as_ref().filter(|_| self.is_large) else {
-            return count.is_some_and(|count| self.is_cold(count));
-        };
-        let against = |share| count.zip(summary.cutoff_covering(share)).map(|(count, at)| count.cmp(&at.min_count));
-        match summary.kind {
-            SummaryKind::Sample => against(990_000).is_some_and(Ordering::is_le),
-            _ => !against(950_000).is_some_and(Ordering::is_ge),
+        let against = |share| Some(count?.cmp(&self.summary()?.cutoff_covering(share)?.min_count));
+        match self.for_size {
+            ForSize::None => false,
+            ForSize::Cold => count.is_some_and(|count| self.is_cold(count)),
+            ForSize::AllButHottest if self.kind() == Some(SummaryKind::Sample) => {
+                against(990_000).is_some_and(Ordering::is_le)
+            }
+            ForSize::AllButHottest => !against(950_000).is_some_and(Ordering::is_ge),
         }
     }
 

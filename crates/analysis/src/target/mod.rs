@@ -8,7 +8,9 @@ mod features;
 mod switches;
 mod vectors;
 
-use optsim_ir::{Arch, AttrSet, BinaryOp, Body, FloatKind, InstId, Intrinsic, Module, Op, Symbol, Type, TypeId, Value};
+use optsim_ir::{
+    Arch, AttrKind, AttrSet, BinaryOp, Body, FloatKind, InstId, Intrinsic, Module, Op, Symbol, Type, TypeId, Value,
+};
 
 pub use calls::is_real_call;
 use features::Features;
@@ -23,6 +25,7 @@ pub struct Target {
     features: Features,
     has_soft_float: bool,
     has_jump_tables: bool,
+    is_min_size: bool,
     /// The width of a vector register.
     vector_bits: u64,
 }
@@ -39,6 +42,7 @@ impl Target {
             spelling: [module.symbol(text("target-cpu")), module.symbol(text("target-features"))],
             has_soft_float: is_x86 && (text("use-soft-float") == "true" || features.has("soft-float")),
             has_jump_tables: text("no-jump-tables") != "true" && !features.has("retpoline-indirect-branches"),
+            is_min_size: attrs.has(module, AttrKind::MinSize),
             vector_bits: vectors::register_bits(&features),
             features,
         }

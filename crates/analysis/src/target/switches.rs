@@ -8,8 +8,10 @@ use super::Target;
 /// When a switch may become a jump table.
 #[derive(Clone, Copy, Debug)]
 pub struct TableLimits {
-    /// The fewest cases, where the target is not to choose.
-    pub fewest_cases: Option<u32>,
+    /// The fewest cases.
+    pub fewest_cases: u32,
+    /// The fewest cases on AArch64, where its own default is not to apply.
+    pub fewest_cases_on_aarch64: Option<u32>,
     /// The most entries, unless the code is optimised for size.
     pub most_entries: u32,
     /// The least percentage of the entries that are cases.
@@ -54,7 +56,10 @@ impl Target {
             }
         }
 
-        let fewest = limits.fewest_cases.unwrap_or(if self.arch == Arch::AArch64 { 10 } else { 4 });
+        let fewest = match self.arch {
+            Arch::AArch64 => limits.fewest_cases_on_aarch64.unwrap_or(if self.is_min_size { 4 } else { 10 }),
+            _ => limits.fewest_cases,
+        };
         let is_dense = |percent: u32| cases * 100 >= entries.wrapping_mul(percent.into());
         let for_speed = is_dense(limits.density) && entries <= limits.most_entries.into();
         let for_size = is_dense(limits.density_for_size);

@@ -101,7 +101,7 @@ impl<S: Sink> Walk<'_, S> {
         if successors > 1 && !std::mem::replace(&mut self.tally.has_branched, true) {
             self.ledger.allow(ThresholdCause::SingleBlock, -self.bonuses.single_block);
         }
-        if self.benefit.is_ok() && self.request.scene.block_count(self.request.site.callee, block) == Some(0) {
+        if self.benefit.is_ok_and(|counts| counts.of_block(block) == 0) {
             self.tally.cold_cost = self.tally.cold_cost.wrapping_add(cost);
         }
     }

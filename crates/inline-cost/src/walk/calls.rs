@@ -3,7 +3,7 @@
 use optsim_analysis::{NoBuiltins, fold, is_real_call, library_function};
 use optsim_ir::{AttrKind, ByteSlice, CallSite, Constant, GlobalId, InstId, Int, Intrinsic, ModRef, Op, Value};
 
-use super::{Ephemerals, Request, Scratch, Walk};
+use super::{Digest, Request, Scratch, Walk};
 use crate::knobs::call_attrs;
 use crate::{CostCause, Event, Reason, Saving, Sink, Site, ThresholdCause, Verdict};
 
@@ -94,8 +94,8 @@ impl<S: Sink> Walk<'_, S> {
     fn reward_devirtualizing(&mut self, call: InstId, called: GlobalId) {
         let site = Site { caller: self.request.site.callee, call, callee: called };
         let request = Request { site, is_nested: true, ..self.request };
-        let ephemerals = self.module.body(called).map(|body| Ephemerals::of(self.module, body));
-        let outcome = super::weigh(request, ephemerals.as_ref(), &mut Scratch::default(), self.interruptions, &mut ());
+        let digest = self.module.body(called).map(|body| Digest::of(self.module, body));
+        let outcome = super::weigh(request, digest.as_ref(), &mut Scratch::default(), self.interruptions, &mut ());
         if !matches!(outcome.assessment.verdict, Verdict::Never(_)) {
             self.ledger.charge(CostCause::Devirtualized, -outcome.margin.max(0));
         }

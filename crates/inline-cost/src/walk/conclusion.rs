@@ -87,10 +87,9 @@ impl<S: Sink> Walk<'_, S> {
 
     fn measure_benefit(&self, counts: Counts) -> CostBenefit {
         let (scene, site) = (self.request.scene, self.request.site);
-        let saved_in = |block| match self.folded_in(block) {
+        let saved_in = |block| match self.options.instructions(self.folded_in(block)) {
             0 => 0,
-            folded => (self.options.instructions(folded) as u128)
-                .wrapping_mul(scene.block_count(site.callee, block).unwrap_or(0).into()),
+            saved => (saved as u128).wrapping_mul(counts.of_block(block).into()),
         };
         let folded = self.body.blocks().map(saved_in).fold(0, u128::wrapping_add);
         let found =

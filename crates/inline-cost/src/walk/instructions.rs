@@ -2,7 +2,6 @@
 
 use optsim_analysis::{Simplifier, SwitchLowering, fold};
 use optsim_ir::{AtomicOrdering, BinaryOp, CastOp, Constant, Flags, InstId, KnownAttachment, Op, TypeId, Value};
-use smallvec::SmallVec;
 
 use super::Walk;
 use crate::{CostCause, Reason, Saving, Sink};
@@ -114,16 +113,7 @@ impl<S: Sink> Walk<'_, S> {
 
     fn arithmetic(&mut self, inst: InstId) -> Option<Saving> {
         let instruction = &self.body[inst];
-        let operands: SmallVec<[_; 2]> = self.body.operands(inst).iter().map(|it| self.values.resolved(*it)).collect();
-        let simplifier = Simplifier::new(self.facts());
-        let simpler = match (instruction.op, &operands[..]) {
-            // Flags such as `nsw` are not relied on here.
-            (Op::Binary(op), &[left, right]) => {
-                simplifier.binary_with(op, instruction.flags & Flags::FAST, left, right)
-            }
-            _ => simplifier.with_operands(inst, &operands),
-        };
-        match simpler {
+        match self.simplify(inst) {
             Some(Value::Const(constant)) => return Some(self.resolve(inst, constant)),
             Some(_) => return Some(Saving::Folded),
             None => self.escape_operands(inst),
@@ -135,6 +125,23 @@ impl<S: Sink> Walk<'_, S> {
             self.use_float_library(instruction.ty);
         }
         None
+    }
+
+    fn simplify(&self, inst: InstId) -> Option<Value> {
+        let (written, is_irreducible) = (self.body.operands(inst), &self.digest.get(inst).is_irreducible);
+        let is_as_written = written.iter().all(|operand| self.values.discovered(*operand).is_none());
+        if is_as_written && is_irreducible.get() {
+            return None;
+        }
+        let (simplifier, resolved) =
+            (Simplifier::new(self.facts()), |index: usize| self.values.resolved(written[index]));
+        let simpler = match self.body[inst].op {
+            // Flags such as `nsw` are not relied on here.
+            Op::Binary(op) => simplifier.binary_with(op, self.body[inst].flags & Flags::FAST, resolved(0), resolved(1)),
+            _ => simplifier.with_operands(inst, &[resolved(0)]),
+        };
+        is_irreducible.update(|known| known || is_as_written && simpler.is_none());
+        simpler
     }
 
     /// Whether it is `fsub -0.0, x`, which only flips a bit.

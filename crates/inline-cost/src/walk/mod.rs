@@ -8,7 +8,7 @@
 mod blocks;
 mod calls;
 mod conclusion;
-mod ephemerals;
+mod digest;
 mod hopes;
 mod instructions;
 mod pointers;
@@ -17,7 +17,7 @@ mod table;
 mod values;
 
 use optsim_analysis::{Facts, Target};
-use optsim_ir::{Body, InstId, Intrinsic, Module, Op};
+use optsim_ir::{Body, InstId, Module};
 
 use crate::benefit::{self, Counts};
 use crate::ledger::Ledger;
@@ -25,7 +25,7 @@ use crate::model::Rules;
 use crate::threshold::{self, Bonuses};
 use crate::{Assessment, CostCause, CostOptions, Event, NoBenefitAnalysis, Reason, Scene, Sink, Site, Verdict};
 use blocks::Blocks;
-pub(crate) use ephemerals::Ephemerals;
+pub(crate) use digest::Digest;
 use hopes::Hopes;
 use values::Values;
 
@@ -90,10 +90,10 @@ struct Walk<'a, S> {
     options: &'a CostOptions,
     /// The callee's.
     body: &'a Body,
-    ephemerals: &'a Ephemerals,
+    digest: &'a Digest,
     ledger: Ledger<'a, S>,
     bonuses: Bonuses,
-    benefit: Result<Counts, NoBenefitAnalysis>,
+    benefit: Result<Counts<'a>, NoBenefitAnalysis>,
     stops_early: bool,
     values: &'a mut Values,
     hopes: &'a mut Hopes,
@@ -106,10 +106,10 @@ struct Walk<'a, S> {
     interruptions: &'a mut Vec<Interruption>,
 }
 
-/// Decides a call by its cost. `ephemerals` are the callee's, if it has a body.
+/// Decides a call by its cost. `digest` is the callee's, if it has a body.
 pub(crate) fn weigh(
     request: Request,
-    ephemerals: Option<&Ephemerals>,
+    digest: Option<&Digest>,
     scratch: &mut Scratch,
     interruptions: &mut Vec<Interruption>,
     sink: &mut impl Sink,
@@ -126,7 +126,7 @@ pub(crate) fn weigh(
     if stops_early && ledger.cost() >= ledger.threshold() {
         return Outcome { assessment: Verdict::Never(Reason::HighCost).into(), margin };
     }
-    let Some((body, ephemerals)) = module.body(site.callee).zip(ephemerals) else {
+    let Some((body, digest)) = module.body(site.callee).zip(digest) else {
         return Outcome { assessment: Verdict::Always(Reason::EmptyCallee).into(), margin };
     };
 
@@ -139,7 +139,7 @@ pub(crate) fn weigh(
         module,
         options,
         body,
-        ephemerals,
+        digest,
         ledger,
         bonuses,
         benefit,
@@ -173,14 +173,12 @@ impl<'a, S: Sink> Walk<'a, S> {
 
     /// Charges for one instruction, unless it would go.
     fn step(&mut self, inst: InstId) -> Result<(), Stop> {
-        let instruction = &self.body[inst];
-        let is_probe = || self.module.called_intrinsic(self.body, inst) == Some(Intrinsic::Pseudoprobe);
-        if self.ephemerals.contains(inst) || is_probe() {
+        let traits = self.digest.get(inst);
+        if traits.is_skipped {
             return Ok(());
         }
         self.tally.instructions += 1;
-        let is_vector = matches!(instruction.op, Op::ExtractElement) || self.module.is_vector(instruction.ty);
-        self.tally.vector_instructions += u32::from(is_vector);
+        self.tally.vector_instructions += u32::from(traits.is_vector);
 
         self.ledger.note(Event::Enter(inst));
         let saving = self.visit(inst);
