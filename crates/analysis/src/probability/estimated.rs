@@ -46,6 +46,18 @@ struct Pending {
     exiting: Vec<BlockId>,
 }
 
+/// The edges out of a block or a cycle. A weight never changes, so each edge is dropped once its weight is seen.
+struct WaysOn {
+    unweighed: SmallVec<[BlockId; 4]>,
+    heaviest: Option<Weight>,
+}
+
+impl WaysOn {
+    fn new(targets: impl IntoIterator<Item = BlockId>) -> Self {
+        Self { unweighed: targets.into_iter().collect(), heaviest: None }
+    }
+}
+
 impl<'a> Estimates<'a> {
     pub(super) fn of(module: &Module, body: &'a Body, flow: &'a ControlFlow) -> Self {
         let (component_of, blocks, cycles) = Default::default();
@@ -77,12 +89,13 @@ impl<'a> Estimates<'a> {
         let after = PostDominators::of(self.body);
         let mut pending = Pending::default();
         seeds.for_each(|(block, weight)| self.weigh_line(block, weight, &after, &mut pending));
-        let mut exits = FxHashMap::default();
+        let mut cycle_exits = FxHashMap::default();
+        let mut block_exits = FxHashMap::default();
         while !(pending.blocks.is_empty() && pending.exiting.is_empty()) {
             while let Some(block) = pending.exiting.pop() {
                 if let Some(cycle) = self.cycle(block).filter(|cycle| !self.cycles.contains_key(cycle))
-                    && let exits = exits.entry(cycle).or_insert_with(|| self.exits(cycle))
-                    && let Some(weight) = self.heaviest(block, exits.iter().copied())
+                    && let exits = cycle_exits.entry(cycle).or_insert_with(|| WaysOn::new(self.exits(cycle)))
+                    && let Some(weight) = self.heaviest(block, exits)
                 {
                     self.cycles.insert(cycle, weight.max(AT_MOST_ONCE));
                     self.push_entrances(cycle, &mut pending.blocks);
@@ -91,7 +104,8 @@ impl<'a> Estimates<'a> {
             while let Some(block) = pending.blocks.pop() {
                 if self.blocks[block].is_none()
                     && self.flow.dominators.is_reachable(block)
-                    && let Some(weight) = self.heaviest(block, self.body.successors(block))
+                    && let exits = block_exits.entry(block).or_insert_with(|| WaysOn::new(self.body.successors(block)))
+                    && let Some(weight) = self.heaviest(block, exits)
                 {
                     self.weigh_line(block, weight, &after, &mut pending);
                 }
@@ -161,9 +175,13 @@ impl<'a> Estimates<'a> {
         self.enters(from, to).map_or(self.blocks[to], |cycle| self.cycles.get(&cycle).copied())
     }
 
-    /// The greatest weight of the edges to `targets`, if they all have one.
-    fn heaviest(&self, from: BlockId, mut targets: impl Iterator<Item = BlockId>) -> Option<Weight> {
-        targets.try_fold(None, |heaviest, to| Some(heaviest.max(Some(self.edge_weight(from, to)?))))?
+    /// The greatest weight of some edges, if they all have one by now.
+    fn heaviest(&self, from: BlockId, ways: &mut WaysOn) -> Option<Weight> {
+        while let Some(&to) = ways.unweighed.last() {
+            ways.heaviest = ways.heaviest.max(Some(self.edge_weight(from, to)?));
+            ways.unweighed.pop();
+        }
+        ways.heaviest
     }
 
     /// Whether an edge can only end in `unreachable`.

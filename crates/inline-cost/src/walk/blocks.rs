@@ -1,6 +1,7 @@
 //! Which blocks are walked: those that can be reached once the branches on known values are folded.
 
 use optsim_ir::{BlockId, Body, InstId, Op, Value};
+use smallvec::SmallVec;
 
 use super::table::Table;
 use super::{Stop, Walk};
@@ -9,8 +10,8 @@ use crate::{Reason, Sink, ThresholdCause};
 #[derive(Clone, Copy, Debug, Default)]
 struct BlockState {
     is_queued: bool,
-    /// Whether every edge into it is known not to be taken.
-    is_dead: bool,
+    /// How many edges into it may still be taken, once one is known not to be. With none left, it is dead.
+    live_edges: Option<u32>,
     /// Where its terminator is known to go.
     only_successor: Option<BlockId>,
 }
@@ -35,23 +36,24 @@ impl Blocks {
     }
 
     pub(super) fn is_dead(&self, block: BlockId) -> bool {
-        self.states.get(block.index()).is_dead
+        self.states.get(block.index()).live_edges == Some(0)
     }
 
     pub(super) fn is_edge_dead(&self, from: BlockId, to: BlockId) -> bool {
-        let from = self.states.get(from.index());
-        from.is_dead || from.only_successor.is_some_and(|only| only != to)
+        self.is_dead(from) || self.states.get(from.index()).only_successor.is_some_and(|only| only != to)
     }
 
     /// Notes that `block` goes only to `taken`, and finds the blocks that this cuts off. A loop keeps itself alive.
     fn fold_branch(&mut self, body: &Body, block: BlockId, taken: BlockId) {
         self.enqueue(taken);
         self.states.get_mut(block.index()).only_successor = Some(taken);
-        let mut doubtful: smallvec::SmallVec<[_; 16]> = body.successors(block).filter(|to| *to != taken).collect();
-        while let Some(block) = doubtful.pop() {
-            if !self.is_dead(block) && body.predecessors(block).all(|from| self.is_edge_dead(from, block)) {
-                self.states.get_mut(block.index()).is_dead = true;
-                doubtful.extend(body.successors(block));
+        let mut cut: SmallVec<[_; 16]> = body.successors(block).filter(|to| *to != taken).collect();
+        while let Some(to) = cut.pop() {
+            let live =
+                self.states.get_mut(to.index()).live_edges.get_or_insert_with(|| body.predecessors(to).count() as u32);
+            *live -= 1;
+            if *live == 0 {
+                cut.extend(body.successors(to));
             }
         }
     }
