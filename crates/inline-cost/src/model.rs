@@ -19,6 +19,8 @@ pub struct CostModel {
     pub(crate) mixing: FxHashMap<[AttrSet; 2], bool>,
     pub(crate) direct_calls: PerBody<DirectCalls>,
     digests: PerBody<Digest>,
+    /// How many instructions each callee had made when it was first walked, where that matters.
+    first_sizes: Option<FxHashMap<GlobalId, usize>>,
     scratch: Scratch,
     /// The walks that met an obstacle and have not been reported yet.
     pub(crate) interruptions: Vec<Interruption>,
@@ -53,7 +55,7 @@ impl CostModel {
             has_semantic_interposition: interposition.is_some_and(|flag| flag != 0),
         };
         let (targets, mixing, direct_calls, digests, scratch) = Default::default();
-        Self { rules, targets, mixing, direct_calls, digests, scratch, interruptions: Vec::new() }
+        Self { rules, targets, mixing, direct_calls, digests, first_sizes: None, scratch, interruptions: Vec::new() }
     }
 
     /// Works as LLVM's inliners do when `-pass-remarks-missed` matches `inline`: every walk goes on past the threshold,
@@ -72,6 +74,13 @@ impl CostModel {
         self
     }
 
+    /// Works as `module-inline` does, which finds what feeds `llvm.assume` in a callee only once. What is inlined into
+    /// that callee later is charged in full.
+    #[must_use]
+    pub fn with_first_ephemerals(self) -> Self {
+        Self { first_sizes: Some(FxHashMap::default()), ..self }
+    }
+
     /// Decides a call, and tells `sink` how. Pass `&mut ()` to hear nothing.
     pub fn assess(&mut self, scene: &Scene, site: Site, sink: &mut impl Sink) -> Assessment {
         if let Some(verdict) = self.by_attributes(scene, site) {
@@ -87,8 +96,13 @@ impl CostModel {
     pub(crate) fn weigh(&mut self, scene: &Scene, site: Site, priced_as: GlobalId, sink: &mut impl Sink) -> Outcome {
         let module = scene.module;
         let target = self.targets.index_of(module, scene.attrs(priced_as));
-        let digest =
-            module.body(site.callee).map(|body| self.digests.get(site.callee, body, || Digest::of(module, body)));
+        let digest = module.body(site.callee).map(|body| {
+            let first_size =
+                self.first_sizes.as_mut().map(|sizes| *sizes.entry(site.callee).or_insert(body.inst_bound()));
+            self.digests.get(site.callee, body, || {
+                Digest::with_ephemerals_below(module, body, first_size.unwrap_or(usize::MAX))
+            })
+        });
         let request = Request { scene, rules: &self.rules, target: self.targets.get(target), site, is_nested: false };
         walk::weigh(request, digest, &mut self.scratch, &mut self.interruptions, sink)
     }

@@ -172,7 +172,15 @@ impl Facts<'_> {
                 Some(source.resized(width, op == SExt))
             }
             Op::Select => {
-                let arm = |value, taken| Some(self.bits(value)?.both(self.bits_given(value, operands[0], taken)?));
+                // An `undef` arm need not be what the condition has tested.
+                let arm = |value, taken| {
+                    let (own, given) = (self.bits(value)?, self.bits_given(value, operands[0], taken)?);
+                    Some(if given.zeros | given.ones != 0 && self.is_well_defined(value) {
+                        own.both(given)
+                    } else {
+                        own
+                    })
+                };
                 Some(arm(operands[1], true)?.either(arm(operands[2], false)?))
             }
             Op::Phi => self.bits_of_phi(inst, width),

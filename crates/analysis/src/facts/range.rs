@@ -201,6 +201,9 @@ impl Facts<'_> {
                 Sub if binary.has(Flags::NSW) => (c.wrapping_sub(most), most),
                 Shl if c != 0 && binary.has(Flags::NUW) => (c, c << (c.leading_zeros() - (128 - width))),
                 Shl if left.signed() > 0 && binary.has(Flags::NSW) => (c, c << (c.leading_zeros() - (129 - width))),
+                Shl if left.signed() < 0 && binary.has(Flags::NSW) => {
+                    (c << ((c << (128 - width)).leading_ones() - 1), c)
+                }
                 SDiv if c != least => (left.signed().unsigned_abs().wrapping_neg(), left.signed().unsigned_abs()),
                 Shl => (c & 1, !mask(width - c.count_ones())),
                 LShr | UDiv | URem => (0, c),

@@ -51,10 +51,18 @@ impl Simplifier<'_> {
         }
     }
 
+    /// A comparison with zero, or one with its neighbours that comes to the same.
     fn outcome_against_zero(self, Comparison { predicate, left, right }: Comparison) -> Option<bool> {
-        if !self.is_zero(right) {
-            return None;
-        }
+        let predicate = match (predicate, self.int(right).filter(|bound| bound.bits() > 1).map(Int::signed)) {
+            _ if self.is_zero(right) => predicate,
+            (Uge, Some(1)) => Ne,
+            (Ult, Some(1)) => Eq,
+            (Sge, Some(1)) => Sgt,
+            (Slt, Some(1)) => Sle,
+            (Sle, Some(-1)) => Slt,
+            (Sgt, Some(-1)) => Sge,
+            _ => return None,
+        };
         let is_negative =
             || self.bits(left).filter(|it| it.is_negative() || it.is_non_negative()).map(|it| it.is_negative());
         match predicate {
@@ -174,6 +182,12 @@ impl Simplifier<'_> {
                 given(if self.is_zero(binary.right) { Eq } else { Ult })
             }
             BinaryOp::URem if binary.left == right => given(Ule),
+            BinaryOp::Mul if binary.has(Flags::NUW) && binary.beside(right).is_some_and(|by| self.is_non_zero(by)) => {
+                given(Uge)
+            }
+            BinaryOp::Or if is_signed(comparison.predicate) && self.is_non_negative(binary.beside(right)?) => {
+                given(Sge)
+            }
             _ if self.is_at_most(left, right, false) => given(Ule),
             _ => self.is_at_most(right, left, false).then(|| given(Uge))?,
         }

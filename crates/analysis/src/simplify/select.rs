@@ -44,6 +44,11 @@ impl Simplifier<'_> {
             Some(condition)
         } else if on_true == on_false {
             Some(on_true)
+        } else if self
+            .logical(BinaryOp::And, condition)
+            .is_some_and(|sides| sides == [if_true, if_false] || sides == [if_false, if_true])
+        {
+            Some(if_false)
         } else if if_false == no && is_part(BinaryOp::Or, condition, if_true) {
             Some(if_true)
         } else if if_true == yes && is_part(BinaryOp::And, condition, if_false) {

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use optsim_ir::{BinaryOp, CastOp, Op, TypeId, Value};
+use optsim_ir::{BinaryOp, CastOp, Intrinsic, Op, TypeId, Value};
 
 use super::Simplifier;
 use crate::fold;
@@ -81,8 +81,13 @@ impl Simplifier<'_> {
         successors(insertion(value), move |operands| insertion(operands[0])).take(MAX_INSERTIONS)
     }
 
-    /// The part of `whole` at `path`, if an `insertvalue` put it there.
+    /// The part of `whole` at `path`, if an `insertvalue` put it there or `whole` is a checked product with one.
     pub fn extract_value(self, whole: Value, path: &[Value]) -> Option<Value> {
+        if let Some((Intrinsic::UmulWithOverflow, &[a, b])) = self.intrinsic(whole) {
+            let product = if self.is_one(a) { b } else { self.is_one(b).then_some(a)? };
+            let no_overflow = self.module.zero(self.module.element_type(self.type_of(whole), 1)?);
+            return Some(if self.is_zero(path[0]) { product } else { no_overflow.into() });
+        }
         let overlaps = |operands: &&[Value]| operands[2..].iter().zip(path).all(|(a, b)| a == b);
         let insertion = self.insertions(Op::InsertValue, whole).find(overlaps)?;
         (insertion[2..].len() == path.len()).then_some(insertion[1])

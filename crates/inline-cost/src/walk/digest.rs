@@ -20,6 +20,11 @@ pub(crate) struct Digest(Vec<Traits>);
 
 impl Digest {
     pub(crate) fn of(module: &Module, body: &Body) -> Self {
+        Self::with_ephemerals_below(module, body, usize::MAX)
+    }
+
+    /// A digest in which only instructions with an index below `bound` can be ephemeral.
+    pub(crate) fn with_ephemerals_below(module: &Module, body: &Body, bound: usize) -> Self {
         let (mut digest, mut assumptions) = (Self(vec![Traits::default(); body.inst_bound()]), Vec::new());
         for inst in body.all_insts() {
             let traits = &mut digest.0[inst.index()];
@@ -29,16 +34,16 @@ impl Digest {
                 called => traits.is_skipped = called == Some(Intrinsic::Pseudoprobe),
             }
         }
-        digest.skip_ephemerals(module, body, assumptions);
+        digest.skip_ephemerals(module, body, assumptions, bound);
         digest
     }
 
     /// As in LLVM, an instruction gets one chance, breadth first. It is missed if one of its users comes later.
-    fn skip_ephemerals(&mut self, module: &Module, body: &Body, mut queue: Vec<InstId>) {
+    fn skip_ephemerals(&mut self, module: &Module, body: &Body, mut queue: Vec<InstId>, bound: usize) {
         let (mut seen, mut done) = (EntitySet::new(), 0);
         while let Some(&inst) = queue.get(done) {
             done += 1;
-            if body.users(inst).all(|user| self.get(user).is_skipped) {
+            if inst.index() < bound && body.users(inst).all(|user| self.get(user).is_skipped) {
                 self.0[inst.index()].is_skipped = true;
                 let operands = body.operands(inst).iter().filter_map(|operand| operand.as_inst());
                 queue.extend(operands.filter(|operand| seen.insert(*operand) && is_pure(module, body, *operand)));

@@ -24,6 +24,7 @@ pub fn inline_by_priority(
     options: &PriorityOptions,
     remarks: &mut Remarks,
 ) -> Result<(), Overgrown> {
+    inliner.costs = inliner.costs.with_first_ephemerals();
     let costs = CostModel::new(module, inliner.settings.costs.clone())
         .with_missed_remarks(remarks.printed(Kind::Missed, "inline-order"));
     let mut queue = Queue { heap: Heap::default(), costs, options };

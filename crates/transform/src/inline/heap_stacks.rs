@@ -1,41 +1,24 @@
-//! Which copied calls have their part of a heap profile's stacks brought up to date, and which lose it.
+//! The stacks that a heap profile has given the copied calls now go on through the inlined call.
 
-use optsim_ir::{Body, GlobalId, InstId, KnownAttachment, MdId, Module, Op};
+use optsim_ir::{InstId, KnownAttachment, Op};
 use optsim_remarks::Remarks;
 
+use super::Inlining;
 use crate::memprof::{HintOptions, update_inlined_calls};
 
-/// Updates the `copied` calls of `source`, which stand in `caller` for a call whose `!callsite` was `inlined_site`.
-pub(super) fn update(
-    module: &mut Module,
-    (caller, inlined_site): (GlobalId, Option<MdId>),
-    source: &Body,
-    copied: &[(InstId, InstId)],
-    hints: &HintOptions,
-    remarks: &mut Remarks,
-) {
-    let profiled =
-        copied.iter().filter(|(original, _)| source.attachment(*original, KnownAttachment::Callsite).is_some());
-    let of_calls = profiled.clone().filter(|(original, _)| matches!(source[*original].op, Op::Call(_)));
-    // Without a stack to add, LLVM looks only if it has copied a profiled `call`, and so overlooks lone invokes.
-    if inlined_site.is_none() && of_calls.clone().next().is_none() {
-        return;
-    }
-    update_inlined_calls(
-        module,
-        caller,
-        inlined_site,
-        &profiled.map(|(_, copy)| *copy).collect::<Vec<_>>(),
-        hints,
-        remarks,
-    );
-
-    // A call that has become an invoke keeps the hint that it may just have got, and no metadata.
-    let body = module.body_mut(caller);
-    for &(_, copy) in of_calls {
-        if body[copy].op.is_terminator() {
-            body.set_attachment(copy, KnownAttachment::Callsite, None);
-            body.set_attachment(copy, KnownAttachment::MemProf, None);
+impl Inlining<'_> {
+    pub(super) fn extend_heap_stacks(&mut self, hints: &HintOptions, remarks: &mut Remarks) {
+        let (caller, body) = (self.request.caller, &*self.body);
+        let stack_of = |call: InstId| body.block_of(call).and(body.attachment(call, KnownAttachment::Callsite));
+        let profiled: Vec<_> =
+            self.copies.calls.iter().map(|(_, copy)| *copy).filter(|copy| stack_of(*copy).is_some()).collect();
+        let outer = stack_of(self.request.call);
+        // With no stack to add, LLVM looks only if it has copied a profiled `call`, and so overlooks lone invokes.
+        if profiled.iter().any(|copy| outer.is_some() || matches!(body[*copy].op, Op::Call(_))) {
+            // Hints are given to calls in the module, so the body goes back there for a moment.
+            std::mem::swap(self.module.body_mut(caller), self.body);
+            update_inlined_calls(self.module, caller, outer, &profiled, hints, remarks);
+            std::mem::swap(self.module.body_mut(caller), self.body);
         }
     }
 }

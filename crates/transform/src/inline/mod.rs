@@ -6,12 +6,12 @@
 //! 1. `obstacles` looks for a reason to leave the call alone.
 //! 2. `copy` copies the blocks that the arguments leave reachable, with `locations` that name the call.
 //! 3. `tidy` simplifies the copy, and drops the branches and blocks that this settles.
-//! 4. `counts`, `scopes` and `promises` carry over what was known of the call: how often it ran, what its pointers
-//!    don't alias, and its attributes.
+//! 4. `counts`, `scopes`, `promises` and `heap_stacks` carry over what was known of the call: how often it ran, what its
+//!    pointers don't alias, its attributes, and its place in a heap profile.
 //! 5. `stack` and `calls` move the callee's frame into the caller's. `strict_float` and `retains` serve rare callers.
 //! 6. `unwind` and `funclets` lead exceptions to the caller's handlers.
 //! 7. `splice` puts the copy in the call's place.
-//! 8. `heap_stacks` extends the stacks of profiled calls, and `attributes` makes the caller's own true of both bodies.
+//! 8. `attributes` makes the caller's own attributes true of both bodies.
 
 mod attributes;
 mod calls;
@@ -36,7 +36,7 @@ use std::iter::successors;
 pub use counts::add_entries;
 pub use obstacles::Obstacle;
 use optsim_analysis::{Facts, FunctionUses};
-use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, KnownAttachment, Module, Value};
+use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, Module, Value};
 use optsim_options::options;
 use optsim_remarks::Remarks;
 use smallvec::SmallVec;
@@ -127,7 +127,6 @@ pub fn inline_call_reporting(
     remarks: &mut Remarks,
 ) -> Result<Inlined, Obstacle> {
     let callee = obstacles::check(module, request.caller, request.call)?;
-    let heap_stack = module.body(request.caller).and_then(|it| it.attachment(request.call, KnownAttachment::Callsite));
     attributes::adopt_runtime(module, request.caller, callee, uses.as_deref_mut());
     // A handle of its own keeps the callee readable, even where it is also the caller.
     let source = module.function(callee).body.clone().ok_or(Obstacle::NoDefinition)?;
@@ -136,9 +135,10 @@ pub fn inline_call_reporting(
         let (details, args) = (*site.call, site.args.into());
         let relocator = Relocator::new(module, request.caller, callee, body[request.call].location);
         let copies = Copies::new(&source, body);
-        Inlining { module, body, uses, request, callee, source: &source, details, args, copies, relocator }.run()
+        Inlining { module, body, uses, request, callee, source: &source, details, args, copies, relocator }
+            .run(hints, remarks)
     });
-    heap_stacks::update(module, (request.caller, heap_stack), &source, &inlined.copied_calls, hints, remarks);
+
     drop(source);
     if let Some(count) = request.count {
         counts::deduct(module, callee, count, inlined.blocks.iter().map(|(original, _)| *original));
@@ -167,7 +167,7 @@ struct Inlining<'a> {
 }
 
 impl Inlining<'_> {
-    fn run(mut self) -> Inlined {
+    fn run(mut self, hints: &HintOptions, remarks: &mut Remarks) -> Inlined {
         let by_value = self.make_by_value_slots();
         self.assume_alignments();
         self.copy_reachable_blocks();
@@ -182,6 +182,7 @@ impl Inlining<'_> {
         self.scope_noalias_parameters();
         self.pass_on_result_attributes();
         self.pass_on_argument_attributes();
+        self.extend_heap_stacks(hints, remarks);
         self.pass_on_access_metadata();
         self.pass_on_bundles();
 

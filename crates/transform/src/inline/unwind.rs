@@ -17,9 +17,6 @@ const INVOKABLE: [&str; 8] = [
     "llvm.wasm.throw",
 ];
 
-/// The metadata that a call still has as an invoke. The last two go once they have been read.
-const PROFILE: [KnownAttachment; 3] = [KnownAttachment::Prof, KnownAttachment::MemProf, KnownAttachment::Callsite];
-
 /// A block that takes exceptions, and what each of its phis gets from the inlined invoke.
 #[derive(Clone)]
 pub(super) struct Handler {
@@ -103,12 +100,12 @@ impl Inlining<'_> {
         }
         for (call, next) in calls.into_iter().zip(continuations.into_iter().rev()) {
             let Op::Call(details) = self.body[call].op else { continue };
-            let profile = PROFILE.map(|kind| (kind, self.body.attachment(call, kind)));
+            let counts = self.body.attachment(call, KnownAttachment::Prof);
             self.body[call] =
                 Inst::new(Op::Invoke(Call { tail: None, ..details }), self.body[call].ty).at(self.body[call].location);
             self.body.push_operands(call, &[next.into(), handler.block.into()]);
             self.body.set_attachments(call, &[]);
-            profile.into_iter().for_each(|(kind, node)| self.body.set_attachment(call, kind, node));
+            self.body.set_attachment(call, KnownAttachment::Prof, counts);
             self.add_edge(self.block_of(call), handler);
         }
     }
