@@ -15,6 +15,8 @@ impl Facts<'_> {
     pub(crate) fn is_well_defined(self, value: Value) -> bool {
         let promises = [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
         match value {
+            // LLVM does not look inside a constant struct.
+            Value::Const(_) if self.module.struct_body(self.type_of(value)).is_some() => false,
             Value::Const(constant) => fold::is_well_defined(self.module, constant),
             _ if promises.into_iter().any(|kind| self.attribute(value, kind).is_some()) => true,
             Value::Inst(inst) => {

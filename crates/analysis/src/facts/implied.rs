@@ -85,6 +85,14 @@ impl Facts<'_> {
             return None;
         } else if let Some(comparison) = self.comparison(asked) {
             return self.implies_comparison(known, outcome, comparison);
+        } else if let Some((Op::FCmp(given), operands)) = self.definition(known)
+            && let Some((Op::FCmp(wanted), same)) = self.definition(asked)
+            && operands == same
+        {
+            // A predicate is a set of the four ways in which two numbers can compare.
+            let possible = if outcome { given as u8 } else { !(given as u8) & 0b1111 };
+            let accepted = possible & wanted as u8;
+            return (accepted == possible || accepted == 0).then_some(accepted == possible);
         }
         let deeper = self.deeper()?;
         if let Some(inner) = self.complement_of(asked) {

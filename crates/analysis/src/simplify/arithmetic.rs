@@ -42,7 +42,7 @@ impl Simplifier<'_> {
             return Some(right);
         } else if left == right || (self.is_zero(left) && flags.contains(Flags::NUW)) {
             return Some(self.zero_like(left));
-        } else if self.is_zero(left) && self.bits(right).is_some_and(|bits| bits.most() & !sign_bit(bits.width) == 0) {
+        } else if self.is_zero(left) && self.bits(right).is_some_and(|bits| bits.most() == sign_bit(bits.width)) {
             return Some(if flags.contains(Flags::NSW) { left } else { right });
         }
         let either_term = |sum: Binary| [(sum.left, sum.right), (sum.right, sum.left)].into_iter();

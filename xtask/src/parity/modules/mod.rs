@@ -42,8 +42,8 @@ const ATTRIBUTES: [&str; 9] = [
 
 const PRELUDE: &str = r"
 %pair = type { i32, i64 }
-@table = internal constant [4 x i32] [i32 0, i32 1, i32 7, i32 -1]
-@state = global [8 x i64] zeroinitializer
+@table = internal constant [4 x i32] [i32 0, i32 1, i32 7, i32 -1], align 4
+@state = global [8 x i64] zeroinitializer, align 8
 declare void @use(ptr)
 declare void @warn(i32) cold
 declare void @fail() noreturn
