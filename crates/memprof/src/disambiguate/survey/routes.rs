@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::sites::{Match, SiteId, Sites};
-use super::tail_calls::{Chain, TailCalls};
+use super::tail_calls::{Chain, TailCall, TailCalls};
 use crate::AllocationContext;
 
 /// Forks multiply, so the steps of one context's routes may number at most this many times the module's sites.
@@ -129,13 +129,14 @@ impl<'a> Finder<'a> {
                 routes.push(route(index, context, &steps, fork.is_primary));
             } else {
                 steps_left = steps_left.checked_sub(1)?;
-                forks.extend(self.forks_after(&fork, &context.callers[fork.matched..]).into_iter().rev());
+                forks.extend(self.forks_after(&fork, context).into_iter().rev());
             }
         }
         Some(routes)
     }
 
-    fn forks_after(&mut self, previous: &Fork, frames: &[u64]) -> Vec<Fork> {
+    fn forks_after(&mut self, previous: &Fork, context: &AllocationContext) -> Vec<Fork> {
+        let frames = &context.callers[previous.matched..];
         let callee = match previous.steps.last() {
             Some(&Step::Call(site)) => Some(self.sites.table()[site].function),
             _ => None,
@@ -161,6 +162,14 @@ impl<'a> Finder<'a> {
             .into_iter()
             .map(|(found, steps)| fork(steps, found.frames, previous.is_primary && is_best(found)))
             .collect();
+        // A cold context gives up at ambiguous tail calls. One that is not must be safe whichever chain it took.
+        if let (Gap::AmbiguousTailCalls(site), Some(callee)) = (gap.0, callee)
+            && let Some(called) = self.sites.table()[site].callee.filter(|_| context.hint != Hint::Cold)
+        {
+            for chain in self.tail_calls.all_chains(called, callee) {
+                forks.extend(self.steps_through(&chain, site, called).map(|steps| fork(steps, gap.1, false)));
+            }
+        }
         // A lesser match that leads nowhere is only what inlining left behind, so it is dropped.
         if previous.is_primary && most_frames.is_none() {
             let (cause, length) = gap;
@@ -180,6 +189,15 @@ impl<'a> Finder<'a> {
                 Chain::None => return Err(Gap::OtherCallee(site)),
             },
         };
+        self.steps_through(&tail_calls, site, called)
+    }
+
+    fn steps_through(
+        &mut self,
+        tail_calls: &[TailCall],
+        site: SiteId,
+        called: GlobalId,
+    ) -> Result<SmallVec<[Step; 1]>, Gap> {
         if tail_calls.iter().map(|call| call.callee).chain([called]).any(|callee| self.takes_labels(callee)) {
             return Err(Gap::LabelsTaken);
         }

@@ -1,11 +1,15 @@
 //! Recovering frames that tail calls took off the stack before the profiler saw it.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
 use optsim_ir::{GlobalId, InstId, Module, TailKind};
 use rustc_hash::FxHashMap;
 
 use super::sites::callee;
+
+/// Chains multiply with their length, so a search for all of them stops after trying this many.
+const MAX_CHAINS_TRIED: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct TailCall {
@@ -53,6 +57,23 @@ impl<'a> TailCalls<'a> {
         }
         chain.reverse();
         Chain::Unique(chain)
+    }
+
+    /// The chains behind a [`Chain::Ambiguous`], as many as a bounded search finds.
+    pub(super) fn all_chains(&self, from: GlobalId, target: GlobalId) -> Vec<Vec<TailCall>> {
+        let (mut found, mut partial) = (Vec::new(), VecDeque::from([Vec::<TailCall>::new()]));
+        let mut tries = 0..MAX_CHAINS_TRIED;
+        while let Some(chain) = partial.pop_front() {
+            let reached = chain.last().map_or(target, |call| call.function);
+            if chain.len() < self.max_depth as usize {
+                let callers = self.by_callee.iter().filter_map(|by_callee| by_callee.get(&reached)).flatten();
+                partial.extend(callers.zip(&mut tries).map(|(&call, _)| [&chain[..], &[call]].concat()));
+            }
+            if reached == from {
+                found.push(chain);
+            }
+        }
+        found
     }
 }
 
