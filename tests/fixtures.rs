@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use optsim::{Command, Error, Outcome, Session};
+use optsim::{Answer, Command, Error, Look, Outcome, Session, Task};
 use optsim_tests::{Fixture, files_ending, workspace_root};
 
 fn main() -> Result<ExitCode, Failed> {
@@ -29,7 +29,8 @@ fn check(path: &Path) -> Result<(), Failed> {
         writeln!(snapshot, "$ optsim {}", args.join(" "))?;
         match run(&args) {
             Err(error) => writeln!(snapshot, "{error}\n(exit code {})", error.exit_code())?,
-            Ok((command, outcome)) => {
+            Ok(Ran::Question(answer)) => snapshot += &(warnings(&answer.warnings) + &answer.report),
+            Ok(Ran::Passes(command, outcome)) => {
                 let ir = outcome.ir();
                 check_reads_back(&ir)?;
                 snapshot += &messages(&outcome);
@@ -47,16 +48,27 @@ fn check(path: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-fn run(args: &[String]) -> Result<(Command, Outcome), Error> {
+enum Ran {
+    Passes(Box<Command>, Box<Outcome>),
+    Question(Answer<String>),
+}
+
+fn run(args: &[String]) -> Result<Ran, Error> {
     let command = Command::parse(args)?;
-    assert!(command.input.is_some(), "a RUN line names its input, as %s");
+    assert!(!command.inputs.is_empty(), "a RUN line names its input, as %s");
+    if command.task != Task::Optimize {
+        return Session::new().answer(&command, Look::default()).map(Ran::Question);
+    }
     let outcome = Session::new().run(command.source()?.parse()?, &command.options)?;
-    Ok((command, outcome))
+    Ok(Ran::Passes(command.into(), outcome.into()))
+}
+
+fn warnings(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 
 fn messages(outcome: &Outcome) -> String {
-    let warnings = outcome.warnings().iter().map(|warning| format!("warning: {warning}\n"));
-    warnings.chain([outcome.printed(), outcome.remarks_text(), outcome.remarks_yaml()]).collect()
+    [warnings(outcome.warnings()), outcome.printed(), outcome.remarks_text(), outcome.remarks_yaml()].concat()
 }
 
 /// Output parses, verifies and prints the same again. This comes before the snapshot, so that accepting a snapshot

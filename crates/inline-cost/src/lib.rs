@@ -18,6 +18,8 @@
 
 mod attributes;
 mod benefit;
+mod breakdown;
+mod causes;
 mod compatibility;
 mod deferral;
 mod events;
@@ -34,6 +36,7 @@ mod viability;
 mod walk;
 
 pub use benefit::{CostBenefit, NoBenefitAnalysis};
+pub use breakdown::Breakdown;
 pub use events::{CostCause, Event, Saving, Sink, ThresholdCause};
 pub use knobs::COST_MULTIPLIER_ATTRIBUTE;
 pub use model::CostModel;

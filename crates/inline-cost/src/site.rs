@@ -91,6 +91,16 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// How often a call ran, if the pass works with a profile.
+    pub fn measured_count(&self, site: Site) -> Option<u64> {
+        self.profile().and_then(|_| self.call_count(site))
+    }
+
+    /// How often a call runs for each run of its caller.
+    pub fn relative_frequency(&self, site: Site) -> f64 {
+        self.frequencies.map_or(1.0, |cache| cache.get(self.module, site.caller).per_entry(self.block(site)))
+    }
+
     /// Whether the profile finds a call hot.
     pub(crate) fn is_hot(&self, site: Site) -> bool {
         self.profile().is_some_and(|profile| self.call_count(site).is_some_and(|count| profile.is_hot(count)))

@@ -5,12 +5,12 @@ use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
 use optsim_ir::{Attr, BlockId, Body, GlobalId, InstId, Module, Symbol};
 use optsim_remarks::{Kind, Remarks};
 use optsim_transform::memprof::HintOptions;
-use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, inline_call_reporting};
+use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, Overgrown, inline_call_reporting};
 use rustc_hash::FxHashMap;
 
 use crate::dead::comdat_sizes;
 use crate::report::PASS;
-use crate::{Advice, Decision, DecisionLog, InlinerOptions, Outcome, Overgrown, Policy};
+use crate::{Advice, Decision, DecisionLog, HeuristicError, InlinerOptions, Moment, Observer, Outcome, Policy};
 
 /// All that bears on a pass's result, beside the module and the policy.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,17 @@ pub struct Settings<'a> {
     pub hotness: Option<&'a Hotness>,
 }
 
+/// Why a pass stopped before its end.
+#[derive(Debug, thiserror::Error)]
+pub enum Halt {
+    /// The module grew past the limit.
+    #[error(transparent)]
+    Overgrown(#[from] Overgrown),
+    /// A user's heuristic failed.
+    #[error(transparent)]
+    Heuristic(#[from] HeuristicError),
+}
+
 /// The state of one pass over one module.
 #[derive(Debug)]
 pub struct Inliner<'a> {
@@ -36,6 +47,7 @@ pub struct Inliner<'a> {
     pub(crate) known: Known<'a>,
     pub(crate) comdat_sizes: FxHashMap<Symbol, usize>,
     pub(crate) growth: Growth,
+    observer: Option<&'a mut dyn Observer>,
 }
 
 /// The analyses that are kept up as the module changes.
@@ -93,7 +105,14 @@ impl<'a> Inliner<'a> {
             known: Known { uses, frequencies, hotness: settings.hotness },
             comdat_sizes: comdat_sizes(module),
             growth: Growth::new(module, settings.mechanics.growth_limit),
+            observer: None,
         }
+    }
+
+    /// Shows each site to `observer`, if there is one.
+    #[must_use]
+    pub fn observed_by(self, observer: Option<&'a mut dyn Observer>) -> Self {
+        Self { observer, ..self }
     }
 
     /// A function's calls of defined functions, in order. Its calls of others are reported in the name of `pass`.
@@ -118,17 +137,28 @@ impl<'a> Inliner<'a> {
         sites
     }
 
-    pub(crate) fn ask(&mut self, policy: &dyn Policy, module: &Module, site: Site, remarks: &mut Remarks) -> Advice {
+    pub(crate) fn ask(
+        &mut self,
+        policy: &dyn Policy,
+        module: &Module,
+        site: Site,
+        remarks: &mut Remarks,
+    ) -> Result<Advice, Halt> {
         let scene = self.known.scene(module);
         let advice = policy.advise(&mut self.costs, &scene, site);
         self.costs.report_interruptions(&scene, site.caller, remarks);
-        advice
+        Ok(advice?)
     }
 
     fn decision(&mut self, module: &Module, site: Site, advice: Advice, outcome: Outcome) -> Decision {
         let Site { caller, call, callee } = site;
         let location = caller_body(module, site)[call].location;
-        Decision { site: self.log.site(caller, call), caller, callee, location, advice, outcome }
+        let decision = Decision { site: self.log.site(caller, call), caller, callee, location, advice, outcome };
+        if let Some(observer) = &mut self.observer {
+            let (index, scene) = (self.log.decisions().len(), &self.known.scene(module));
+            observer.observe(Moment { index, decision: &decision, site, scene, costs: &mut self.costs });
+        }
+        decision
     }
 
     /// Leaves a site without asking, since the order of the pass does not allow inlining it.
@@ -146,7 +176,7 @@ impl<'a> Inliner<'a> {
         advice: Advice,
         patching: Patching,
         remarks: &mut Remarks,
-    ) -> Result<Option<Inlined>, Overgrown> {
+    ) -> Result<Option<Inlined>, Halt> {
         let block = caller_body(module, site).block_of(site.call).expect("the call stands");
         let mut decision = self.decision(module, site, advice, Outcome::Left);
         let mut done = None;

@@ -79,6 +79,13 @@ impl DecisionLog {
         &self.decisions
     }
 
+    /// The index of the last decision about each site, in order. That is the one that stands.
+    pub fn last_decisions(&self) -> impl Iterator<Item = usize> {
+        let last: FxHashMap<_, _> =
+            self.decisions.iter().enumerate().map(|(index, decision)| (decision.site, index)).collect();
+        (0..self.decisions.len()).filter(move |index| last[&self.decisions[*index].site] == *index)
+    }
+
     /// The calls that lead to a site: first one that was written in its caller, last the site's own original.
     pub fn path(&self, site: SiteId) -> Vec<WrittenCall> {
         let (mut path, mut pending) = (Vec::new(), vec![site]);

@@ -4,25 +4,35 @@
 //! [`Decision`] that goes into the [`DecisionLog`]. Costs come from `optsim-inline-cost`, and the rewriting from
 //! `optsim-transform`.
 //!
+//! A user's [`Heuristic`] is a policy that sees a site as a [`Candidate`], whose facts `features` lists by name. An
+//! [`Observer`] sees each site too, and has no say.
+//!
 //! # Invariants
 //!
 //! - A policy only reads. Whatever it advises, the pass ends.
 //! - Every remark about a call of a defined function is made from a decision, and every decision is in the log.
 //! - Use counts are true after every step. Block frequencies are patched, and recomputed only when LLVM's are.
-//! - A module grows by a bounded amount: past the limit, the pass stops with [`Overgrown`].
+//! - A module grows by a bounded amount: past the limit, the pass stops with a [`Halt`].
 
 mod act;
+mod candidate;
 mod dead;
 mod decision;
+mod features;
+mod heuristic;
 mod history;
+mod observer;
 mod options;
 mod order;
 mod policy;
 mod report;
 
-pub use act::{Inliner, Settings};
+pub use act::{Halt, Inliner, Settings};
+pub use candidate::{Candidate, Party};
 pub use decision::{Decision, DecisionLog, Outcome, SiteId, WrittenCall};
+pub use features::{Feature, FeatureValue};
+pub use heuristic::{ByHeuristic, Heuristic, HeuristicError};
+pub use observer::{Moment, Observer};
 pub use options::{InlinerOptions, Priority, PriorityOptions, ReplayOptions};
-pub use optsim_transform::Overgrown;
 pub use order::{ComponentInliner, inline_always, inline_by_priority};
 pub use policy::{Advice, ByCost, MandatoryOnly, Policy, Replaying};

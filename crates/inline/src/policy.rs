@@ -1,9 +1,11 @@
 //! Policies: what to do about a site, apart from when it is taken up and how it is inlined.
 
+use std::ops::Deref;
+
 use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict, check_viable};
 use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
-use crate::ReplayOptions;
+use crate::{HeuristicError, ReplayOptions};
 
 /// What a policy says of a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +25,18 @@ pub enum Advice {
 /// Advises on call sites.
 pub trait Policy {
     /// What to do about a direct call of a defined function. A callee that the model finds not viable must be left.
-    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice;
+    ///
+    /// # Errors
+    /// Only a user's heuristic can fail.
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError>;
 }
 
 /// LLVM's own policy: the verdict of the cost model.
 #[derive(Clone, Copy, Debug)]
 pub struct ByCost;
 
-impl Policy for ByCost {
-    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+impl ByCost {
+    pub(crate) fn advice(costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
         match costs.assess(scene, site, &mut ()).verdict {
             verdict if !verdict.inlines() => Advice::Refuse(verdict),
             verdict if costs.is_deferred(scene, site, verdict) => Advice::Defer(verdict),
@@ -40,14 +45,20 @@ impl Policy for ByCost {
     }
 }
 
+impl Policy for ByCost {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError> {
+        Ok(Self::advice(costs, scene, site))
+    }
+}
+
 /// Inlines only what `alwaysinline` demands.
 #[derive(Clone, Copy, Debug)]
 pub struct MandatoryOnly;
 
 impl Policy for MandatoryOnly {
-    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError> {
         let is_demanded = site.caller != site.callee && costs.by_attributes(scene, site).is_some_and(Verdict::inlines);
-        if is_demanded { Advice::Mandatory } else { Advice::Ignore }
+        Ok(if is_demanded { Advice::Mandatory } else { Advice::Ignore })
     }
 }
 
@@ -67,15 +78,15 @@ impl<R, P> Replaying<R, P> {
     }
 }
 
-impl<R: AsRef<Replay>, P: Policy> Policy for Replaying<R, P> {
-    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
+impl<R: AsRef<Replay>, P: Deref<Target: Policy>> Policy for Replaying<R, P> {
+    fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError> {
         let location = scene.module.body(site.caller).and_then(|body| body[site.call].location);
         match self.replay.as_ref().advise(scene.module, site.caller, site.callee, location, self.settings) {
-            Some(ReplayAdvice::Inline(reason)) => match frame_bound(costs, scene, site) {
+            Some(ReplayAdvice::Inline(reason)) => Ok(match frame_bound(costs, scene, site) {
                 Some(never) => Advice::Refuse(never),
                 None => Advice::Inline(Verdict::Always(Reason::Other(reason))),
-            },
-            Some(ReplayAdvice::Leave) => Advice::Ignore,
+            }),
+            Some(ReplayAdvice::Leave) => Ok(Advice::Ignore),
             None => self.otherwise.advise(costs, scene, site),
         }
     }

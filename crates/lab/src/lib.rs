@@ -1,9 +1,37 @@
-//! Questions about runs: each module here runs passes on a fork of a module, and answers one.
+//! Questions about runs: each public module here runs passes on a fork of a module, and answers one.
 //!
-//! An answer is data, which can be shown as text or as JSON. It is read off what the real passes did, and never worked
-//! out by second code. This crate does no I/O.
+//! The questions about the inliner share a [`Lab`], which runs the passes. `trace` watches one run and gives the sites
+//! with their verdicts, `totals` measures what is left at the end, and `page` lays text out for a terminal.
+//!
+//! # Invariants
+//!
+//! - An answer is data, which can be shown as text or as JSON. It is read off what the real passes did, and never
+//!   worked out by second code.
+//! - Watching a run never changes a decision.
+//! - This crate does no I/O.
 
 pub mod contexts;
 mod demangle;
+pub mod diff;
+pub mod features;
+mod lab;
+mod names;
+mod page;
+pub mod replay;
+mod site;
+pub mod sweep;
+mod table;
+mod totals;
+mod trace;
+pub mod why;
 
 pub use demangle::demangle;
+pub use lab::{Answer, Lab, Progress};
+pub use page::{Look, harmless};
+pub use site::{Place, Ruling, SiteInfo};
+pub use totals::{Counts, Totals};
+
+/// Any answer as JSON.
+pub fn to_json(answer: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(answer).expect("an answer has only strings for keys") + "\n"
+}

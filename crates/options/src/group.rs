@@ -79,7 +79,7 @@ macro_rules! options {
 
             fn set(&mut self, name: &str, text: &str) -> ::std::result::Result<(), $crate::InvalidValue> {
                 match name {
-                    $($flag => self.$field = $crate::FlagValue::from_flag(text)?,)+
+                    $($flag => $crate::FlagValue::update(&mut self.$field, text)?,)+
                     _ => {}
                 }
                 Ok(())

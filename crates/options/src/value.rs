@@ -86,6 +86,28 @@ pub trait FlagValue: Sized {
     fn from_flag(text: &str) -> Result<Self, InvalidValue> {
         Self::parse(text).ok_or_else(|| InvalidValue { expected: Self::KIND, found: text.to_owned() })
     }
+
+    /// Takes one more use of the flag. For all but lists, the last use counts.
+    fn update(&mut self, text: &str) -> Result<(), InvalidValue> {
+        Self::from_flag(text).map(|value| *self = value)
+    }
+}
+
+/// For flags that may be repeated.
+impl<T: FlagValue> FlagValue for Vec<T> {
+    const KIND: ValueKind = T::KIND;
+
+    fn parse(text: &str) -> Option<Self> {
+        T::parse(text).map(|item| vec![item])
+    }
+
+    fn to_flag(&self) -> Option<String> {
+        self.iter().filter_map(T::to_flag).reduce(|list, item| list + " " + &item)
+    }
+
+    fn update(&mut self, text: &str) -> Result<(), InvalidValue> {
+        T::from_flag(text).map(|item| self.push(item))
+    }
 }
 
 /// For flags whose being given matters apart from their value.

@@ -3,10 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use optsim_options::{Flag, OptionGroup, ValueKind, choices, nearest, options};
+use optsim_ir::parallel_map;
+use optsim_options::{Flag, FlagValue, OptionGroup, ValueKind, choices, nearest, options};
 use optsim_pipeline::{Options, PASSES, Plan};
 
-use crate::{ContextsOptions, Error, Source};
+use crate::task::TASKS;
+use crate::{Error, Format, Input, ReportOptions, Source, Task};
 
 /// The path that stands for standard input or standard output.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -29,6 +31,9 @@ options! {
         /// The format of `-pass-remarks-output`.
         #[flag = "pass-remarks-format"]
         pub remark_format: RemarkFormat = RemarkFormat::Yaml,
+        /// Write the inliner's decisions to this file, for LLVM's `-cgscc-inline-replay`.
+        #[flag = "emit-inline-replay"]
+        pub replay_output: Option<PathBuf> = None,
         /// Show the passes and the commonest flags.
         #[flag = "help"]
         pub help: bool = false,
@@ -55,24 +60,41 @@ const ALIASES: [(&str, &str); 3] = [("p", "passes"), ("h", "help"), ("V", "versi
 /// A command line, understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Command {
-    /// The file of IR, if one is named. `-` is standard input.
-    pub input: Option<PathBuf>,
+    /// What to do.
+    pub task: Task,
+    /// The files of IR that are named. `-` is standard input.
+    pub inputs: Vec<PathBuf>,
     /// What to write, and where.
     pub driver: DriverOptions,
     /// What to run.
     pub options: Options,
-    /// The flags of `optsim contexts`, if that is the command.
-    pub contexts: Option<ContextsOptions>,
+    /// The flags that the questions about runs share.
+    pub report: ReportOptions,
 }
 
 impl Command {
     /// Reads the arguments that follow the program's name. A flag has one dash or two, and its value after `=` or as
     /// the next argument. The last of a repeated flag counts.
     pub fn parse(args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
-        let mut command = Self::default();
-        let mut named_passes = Vec::new();
         let mut args = args.into_iter().peekable();
-        command.contexts = args.next_if(|arg| arg.as_ref() == "contexts").map(|_| ContextsOptions::default());
+        let task = args.peek().and_then(|first| TASKS.iter().find(|task| first.as_ref() == task.name));
+        let task = task.inspect(|_| _ = args.next()).map_or(Task::Optimize, |task| (task.start)());
+        Self { task, ..Self::default() }.with_args(args)
+    }
+
+    /// `base` with more flags, which the flag `source` has given as one text.
+    pub(crate) fn extend(base: &Options, source: &str, flags: &str) -> Result<Options, Error> {
+        let words =
+            shlex::split(flags).ok_or_else(|| Error::Usage(format!("{source} has a quote that is not closed")))?;
+        let extended = Self { options: base.clone(), ..Self::default() }.with_args(words.iter())?;
+        if !extended.inputs.is_empty() || extended.driver != DriverOptions::default() || extended.writes_files() {
+            return Err(Error::Usage(format!("{source} takes only the flags of the passes, but has '{flags}'")));
+        }
+        Ok(extended.options)
+    }
+
+    fn with_args(self, mut args: impl Iterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
+        let (mut command, mut named_passes) = (self, Vec::new());
         while let Some(arg) = args.next() {
             let arg = arg.as_ref();
             match arg.as_encoded_bytes() {
@@ -96,16 +118,56 @@ impl Command {
         Ok(command)
     }
 
-    /// Reads the input that the command names: standard input, if it names none.
+    /// Reads the first input that the command names: standard input, if it names none.
     pub fn source(&self) -> Result<Source, Error> {
-        let source = Source::read(self.input.as_deref().unwrap_or(Path::new(STANDARD_STREAM)))?;
-        Ok(source.for_target(self.driver.triple.clone()))
+        self.read(self.inputs.first().map_or(Path::new(STANDARD_STREAM), PathBuf::as_path))
+    }
+
+    fn read(&self, path: &Path) -> Result<Source, Error> {
+        Ok(Source::read(path)?.for_target(self.driver.triple.clone()))
+    }
+
+    /// Reads and parses every input, of which there is at least one.
+    pub(crate) fn parse_inputs(&self) -> Result<Vec<Input>, Error> {
+        if self.inputs.len() <= 1 {
+            return Ok(vec![self.source()?.parse()?]);
+        }
+        parallel_map(true, self.inputs.iter().collect(), |path| Ok(self.read(path)?.parse()?)).into_iter().collect()
+    }
+
+    /// Whether a flag asks for a file beside the main output.
+    fn writes_files(&self) -> bool {
+        self.options.remarks.output.is_some()
+            || self.options.disambiguation.export
+            || self.driver.replay_output.is_some()
+    }
+
+    /// The format of the answer to the command's question.
+    pub(crate) fn format(&self) -> Result<Format, Error> {
+        let task =
+            self.task.info().ok_or_else(|| Error::Usage("expected a command, such as `why` or `sweep`".into()))?;
+        let (name, format) = (task.name, self.report.format.unwrap_or(task.formats[0]));
+        if self.writes_files() {
+            Err(Error::Usage(format!(
+                "optsim {name} writes only its answer; run the passes for remark files, replay files and graphs"
+            )))
+        } else if !task.formats.contains(&format) {
+            let formats: Vec<_> = task.formats.iter().filter_map(Format::to_flag).collect();
+            Err(Error::Usage(format!("the formats of optsim {name} are {}", formats.join(", "))))
+        } else {
+            Ok(format)
+        }
     }
 
     /// Each group of flags, in the order of the help.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
-        let contexts = self.contexts.iter().map(|group| group as &dyn OptionGroup);
-        [&self.driver as &dyn OptionGroup].into_iter().chain(contexts).chain(self.options.groups())
+        let report = (self.task != Task::Optimize).then_some(&self.report as &dyn OptionGroup);
+        self.task
+            .flags()
+            .into_iter()
+            .chain(report)
+            .chain([&self.driver as &dyn OptionGroup])
+            .chain(self.options.groups())
     }
 
     fn flag(&self, name: &str) -> Option<&'static Flag> {
@@ -113,14 +175,18 @@ impl Command {
     }
 
     fn set_input(&mut self, path: &OsStr) -> Result<(), Error> {
-        match self.input.replace(path.into()) {
-            None => Ok(()),
-            Some(first) => Err(Error::Usage(format!(
-                "expected one input file, but found '{}' and '{}'",
-                first.display(),
+        if let Some(first) = self.inputs.first().filter(|_| !self.task.takes_several_files()) {
+            let first = first.to_string_lossy();
+            // A mistyped command reads as the first of two files.
+            let command = nearest(&first, TASKS.iter().map(|task| task.name)).filter(|_| !first.contains('.'));
+            let hint = command.map_or(String::new(), |command| format!("; the nearest command is '{command}'"));
+            return Err(Error::Usage(format!(
+                "expected one input file, but found '{first}' and '{}'{hint}",
                 path.display()
-            ))),
+            )));
         }
+        self.inputs.push(path.into());
+        Ok(())
     }
 
     /// Takes `name=value`, or `name` with its value, if it needs one, first in `following`.
@@ -138,7 +204,8 @@ impl Command {
             }
         };
         let set = self.driver.set(name, value).and_then(|()| self.options.set(name, value));
-        let set = set.and_then(|()| self.contexts.iter_mut().try_for_each(|group| group.set(name, value)));
+        let set = set.and_then(|()| self.report.set(name, value));
+        let set = set.and_then(|()| self.task.flags_mut().map_or(Ok(()), |group| group.set(name, value)));
         set.map_err(|invalid| Error::Usage(format!("-{name}: {invalid}")))
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 use optsim_ir::Fault;
+use optsim_lab::harmless;
 use optsim_profile::{Position, ProfileError, without_byte_order_mark};
 
 /// How many bytes of a line are shown on each side of the fault. A line of IR can run to megabytes.
@@ -99,18 +100,6 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
-
-/// `text`, with no character left that a terminal would obey or that would reorder the line.
-pub(crate) fn harmless(text: &str) -> String {
-    let replace = |character: char| match character {
-        '\n' => '\n',
-        '\t' => ' ',
-        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    };
-    text.chars().map(replace).collect()
-}
 
 #[cfg(test)]
 mod tests {

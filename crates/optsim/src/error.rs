@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use optsim_lab::harmless;
+
 use crate::Diagnostic;
-use crate::diagnostic::harmless;
 
 /// Why a run failed. It displays as the command line prints it.
 #[derive(Debug, thiserror::Error)]

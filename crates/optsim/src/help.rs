@@ -3,7 +3,8 @@
 use optsim_options::{Flag, OptionGroup, ValueKind};
 use optsim_pipeline::PASSES;
 
-use crate::Command;
+use crate::task::{TASKS, TaskInfo};
+use crate::{Command, ReportOptions, Task};
 
 pub(crate) const VERSION: &str = concat!("optsim ", env!("CARGO_PKG_VERSION"), ", which follows LLVM 22.1\n");
 
@@ -11,12 +12,14 @@ const INTRODUCTION: &str = "\
 Simulates LLVM's sample-profile, MemProf and inliner passes over .ll text.
 
 Usage: optsim [FILE|-] -passes=PASSES [FLAGS]
-       optsim contexts FILE [--profile PROFILE] [--format json]   (the hint that each heap context gets)
+       optsim COMMAND FILE... [FLAGS]
 
 Examples:
   optsim a.ll -passes=inline -pass-remarks=inline -pass-remarks-missed=inline -disable-output
   optsim a.ll -passes='sample-profile,cgscc(inline)' -sample-profile-file=a.prof -o out.ll
   optsim a.ll -passes='memprof-use<profile-filename=a.memprof>,memprof-context-disambiguation'
+  optsim why a.ll --callee push_back
+  optsim sweep a.ll --vary inline-threshold=0..500:50
 ";
 
 const REFERENCE_INTRODUCTION: &str = "\
@@ -57,15 +60,25 @@ struct Entry {
 }
 
 /// What `--help` shows.
-pub(crate) fn short() -> String {
+pub(crate) fn short(task: &Task) -> String {
+    if let Some(TaskInfo { name, usage, help, start, .. }) = task.info() {
+        let others = "It also takes -o, and every flag of the passes: see optsim --help-hidden.";
+        let introduction = format!("{help}\n\nUsage: optsim {name} {usage} [FLAGS]\n\n{others}\n");
+        let sections: Vec<_> =
+            start().flags().map(section).into_iter().chain([section(&ReportOptions::default())]).collect();
+        return for_terminal(&introduction, &sections);
+    }
     let defaults = Command::default();
     let entry = |name| defaults.groups().find_map(|group| Some(flag_entry(group, group.flag(name)?)));
-    for_terminal(&[passes(), Section { title: "Flags", entries: COMMON_FLAGS.into_iter().filter_map(entry).collect() }])
+    for_terminal(
+        INTRODUCTION,
+        &[tasks(), passes(), Section { title: "Flags", entries: COMMON_FLAGS.into_iter().filter_map(entry).collect() }],
+    )
 }
 
 /// What `--help-hidden` shows.
 pub(crate) fn full() -> String {
-    for_terminal(&all_sections())
+    for_terminal(INTRODUCTION, &all_sections())
 }
 
 /// Every pass and flag, as the Markdown of `docs/flags.md`.
@@ -81,13 +94,19 @@ pub fn flag_reference() -> String {
     text
 }
 
+fn section(group: &dyn OptionGroup) -> Section {
+    Section { title: group.title(), entries: group.flags().iter().map(|flag| flag_entry(group, flag)).collect() }
+}
+
 fn all_sections() -> Vec<Section> {
-    let section = |group: &dyn OptionGroup| Section {
-        title: group.title(),
-        entries: group.flags().iter().map(|flag| flag_entry(group, flag)).collect(),
-    };
-    let every_group = Command { contexts: Some(Default::default()), ..Default::default() };
-    [passes()].into_iter().chain(every_group.groups().map(section)).collect()
+    let of_tasks = TASKS.iter().filter_map(|info| (info.start)().flags().map(section));
+    let commands = [tasks(), section(&ReportOptions::default())].into_iter().chain(of_tasks);
+    commands.chain([passes()]).chain(Command::default().groups().map(section)).collect()
+}
+
+fn tasks() -> Section {
+    let entries = TASKS.iter().map(|task| Entry { usage: task.name.into(), default: None, help: task.help });
+    Section { title: "Commands", entries: entries.collect() }
 }
 
 fn passes() -> Section {
@@ -113,11 +132,11 @@ impl Entry {
     }
 }
 
-fn for_terminal(sections: &[Section]) -> String {
+fn for_terminal(introduction: &str, sections: &[Section]) -> String {
     const HELP_COLUMN: usize = 36;
     const WIDTH: usize = 100;
     let indent = " ".repeat(HELP_COLUMN);
-    let mut text = INTRODUCTION.to_owned();
+    let mut text = introduction.to_owned();
     for Section { title, entries } in sections {
         text += &format!("\n{title}:\n");
         for entry in entries {

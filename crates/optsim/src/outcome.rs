@@ -1,8 +1,11 @@
 //! The results of a run, as data and as the text that the command line would write.
 
 use optsim_ir::Module;
+use optsim_lab::replay;
 use optsim_pipeline::DecisionLog;
 use optsim_remarks::{Export, Remark, RemarkOptions, Transcript};
+
+use crate::{Error, Input};
 
 /// The results of a run.
 #[derive(Clone, Debug)]
@@ -22,6 +25,11 @@ impl Outcome {
     /// What the inliner passes decided. It names functions and calls by their ids in the input.
     pub fn decisions(&self) -> &DecisionLog {
         &self.decisions
+    }
+
+    /// Those decisions as a file for LLVM's `-cgscc-inline-replay`. `input` is what the run started from.
+    pub fn replay(&self, input: &Input) -> Result<replay::Export, Error> {
+        Ok(replay::Export::new(input.module(), &self.module, &self.decisions)?)
     }
 
     /// The module as text.

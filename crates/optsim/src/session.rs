@@ -1,5 +1,9 @@
 //! Runs that share their profiles.
 
+use std::sync::Arc;
+
+use optsim_inline::Heuristic;
+use optsim_lab::Progress;
 use optsim_pipeline::{Options, Pipeline, Profiles};
 use optsim_remarks::Remarks;
 
@@ -23,12 +27,37 @@ use crate::{Error, Input, Outcome, source};
 /// ```
 pub struct Session {
     pub(crate) profiles: Profiles,
+    pub(crate) heuristic: Option<Arc<dyn Heuristic>>,
+    pub(crate) progress: Option<Box<Progress>>,
 }
 
 impl Session {
     /// A session that has loaded nothing yet.
     pub fn new() -> Self {
-        Self { profiles: Profiles::new(source::read_file) }
+        Self { profiles: Profiles::new(source::read_file), heuristic: None, progress: None }
+    }
+
+    /// Has the inliners follow `heuristic`, in every run whose options name no `-inline-policy`.
+    ///
+    /// ```
+    /// use optsim::{Candidate, Command, Session, Source};
+    ///
+    /// let ir = "define i32 @id(i32 %x) { ret i32 %x }
+    ///           define i32 @top(i32 %x) { %a = call i32 @id(i32 %x)  %b = call i32 @id(i32 7)  ret i32 %a }";
+    /// let session = Session::new().with_heuristic(|site: &Candidate| site.breakdown().constant_arguments > 0);
+    /// let command = Command::parse(["-passes=inline", "-pass-remarks=inline"])?;
+    /// assert_eq!(session.run(Source::new("a.ll", ir).parse()?, &command.options)?.remarks().len(), 1);
+    /// # Ok::<(), optsim::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_heuristic(self, heuristic: impl Heuristic + 'static) -> Self {
+        Self { heuristic: Some(Arc::new(heuristic)), ..self }
+    }
+
+    /// Has each question tell `progress` how many of its runs are done, and how many there are.
+    #[must_use]
+    pub fn with_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Box::new(progress)), ..self }
     }
 
     /// Runs the passes that `options` name. No file is written.
@@ -39,7 +68,7 @@ impl Session {
     }
 
     pub(crate) fn pipeline<'a>(&self, options: &'a Options) -> Result<Pipeline<'a>, Error> {
-        Ok(Pipeline::build(options, &self.profiles)?)
+        Ok(Pipeline::build(options, &self.profiles, self.heuristic.as_ref())?)
     }
 }
 

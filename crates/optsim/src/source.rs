@@ -88,9 +88,13 @@ impl Input {
         &self.module
     }
 
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
     pub(crate) fn run(&mut self, pipeline: &Pipeline<'_>, remarks: &mut Remarks) -> Result<DecisionLog, Error> {
-        self.warnings.drain(..).for_each(|warning| remarks.warn(warning));
-        Ok(pipeline.run(&mut self.module, remarks)?)
+        self.take_warnings().into_iter().for_each(|warning| remarks.warn(warning));
+        Ok(pipeline.run(&mut self.module, remarks, None)?)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use optsim_inline::Halt;
 use optsim_profile::ProfileError;
+use optsim_transform::Overgrown;
 
 /// Why a pipeline could not be made or run.
 #[derive(Debug, thiserror::Error)]
@@ -37,5 +39,20 @@ pub enum Error {
 impl Error {
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::Usage(message.into())
+    }
+}
+
+impl From<Overgrown> for Error {
+    fn from(overgrown: Overgrown) -> Self {
+        Self::Pass(overgrown.to_string())
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Overgrown(overgrown) => overgrown.into(),
+            Halt::Heuristic(error) => error.downcast().map_or_else(|other| Self::Pass(other.to_string()), |own| *own),
+        }
     }
 }

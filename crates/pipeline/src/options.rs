@@ -10,6 +10,8 @@ use optsim_remarks::RemarkOptions;
 use optsim_sample_profile::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
 use optsim_transform::InliningOptions;
 
+use crate::PolicyOptions;
+
 /// Declares [`Options`]. After each group stand the passes that read it: none if it has an effect in any pipeline.
 macro_rules! option_groups {
     ($($field:ident: $type:ty => $readers:expr,)+) => {
@@ -56,6 +58,7 @@ option_groups! {
     inference: InferenceOptions => ["sample-profile"],
     inliner: InlinerOptions => INLINERS,
     replay: ReplayOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first"],
+    policy: PolicyOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline"],
     priority: PriorityOptions => ["module-inline"],
     cost: CostOptions => ALL_THAT_INLINE,
     inlining: InliningOptions => ALL_THAT_INLINE,

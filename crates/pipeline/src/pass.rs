@@ -1,5 +1,8 @@
 //! What a pass is, to the pipeline.
 
+use std::sync::Arc;
+
+use optsim_inline::Heuristic;
 use optsim_ir::{GlobalId, Module};
 
 use crate::cgscc::SccStep;
@@ -33,6 +36,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) parameters: &'a str,
     pub(crate) options: &'a Options,
     pub(crate) profiles: &'a Profiles,
+    /// The library user's own rule for inlining.
+    pub(crate) heuristic: Option<&'a Arc<dyn Heuristic>>,
 }
 
 pub(crate) type ModulePass = Box<dyn Fn(&mut Module, &mut Run<'_>) -> Result<(), Error> + Send + Sync>;

@@ -1,6 +1,8 @@
 //! Making the passes of a plan, and running them.
 
-use optsim_inline::DecisionLog;
+use std::sync::Arc;
+
+use optsim_inline::{DecisionLog, Heuristic, Observer};
 use optsim_ir::Module;
 use optsim_remarks::Remarks;
 
@@ -25,21 +27,31 @@ enum ReadyStage {
 }
 
 impl<'a> Pipeline<'a> {
-    /// Makes the passes that `options` name.
-    pub fn build(options: &'a Options, profiles: &Profiles) -> Result<Self, Error> {
+    /// Makes the passes that `options` name. Unless they name a script, the inliners ask `heuristic` if there is one.
+    pub fn build(
+        options: &'a Options,
+        profiles: &Profiles,
+        heuristic: Option<&Arc<dyn Heuristic>>,
+    ) -> Result<Self, Error> {
+        let setup = Setup { parameters: "", options, profiles, heuristic };
         let plan = Plan::parse(&options.pipeline.passes)?;
-        let stages = plan.stages.iter().map(|stage| ReadyStage::build(stage, options, profiles));
+        let stages = plan.stages.iter().map(|stage| ReadyStage::build(stage, &setup));
         Ok(Self { options, stages: stages.collect::<Result<_, _>>()?, plan })
     }
 
     /// Runs the passes over a verified module, and returns what the inliners decided. After an error the module is of
     /// no use.
-    pub fn run(&self, module: &mut Module, remarks: &mut Remarks) -> Result<DecisionLog, Error> {
+    pub fn run(
+        &self,
+        module: &mut Module,
+        remarks: &mut Remarks,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<DecisionLog, Error> {
         let options = self.options;
         for (flag, reader) in options.unread(|pass| self.plan.contains(pass)) {
             remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
         }
-        let mut run = Run::new(options, remarks);
+        let mut run = Run::new(options, remarks, observer.map(|observer| observer as _));
         for (index, stage) in self.stages.iter().enumerate() {
             let is_last = index + 1 == self.stages.len();
             run.verify_next = options.pipeline.verify_each || (is_last && !options.pipeline.disable_verify);
@@ -55,10 +67,10 @@ impl<'a> Pipeline<'a> {
 }
 
 impl ReadyStage {
-    fn build(stage: &Stage, options: &Options, profiles: &Profiles) -> Result<Self, Error> {
+    fn build(stage: &Stage, setup: &Setup<'_>) -> Result<Self, Error> {
         let (mut functions, mut steps) = (Vec::new(), Vec::new());
         for PlannedPass { info, parameters } in &stage.passes {
-            let setup = Setup { parameters, options, profiles };
+            let setup = Setup { parameters, ..*setup };
             match info.build {
                 Build::Module(build) => return build(&setup).map(Self::Module),
                 Build::Scc(build) => steps.push(build(&setup)?),

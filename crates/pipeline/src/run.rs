@@ -1,7 +1,7 @@
 //! What the passes of one run share.
 
 use optsim_analysis::{Hotness, read_summary};
-use optsim_inline::DecisionLog;
+use optsim_inline::{DecisionLog, Observer};
 use optsim_ir::{Arch, Module};
 use optsim_memprof::ProfiledStacks;
 use optsim_remarks::Remarks;
@@ -16,6 +16,8 @@ pub(crate) struct Run<'a> {
     pub(crate) hotness: Option<Hotness>,
     /// What the inliner passes have decided.
     pub(crate) decisions: DecisionLog,
+    /// Who watches them decide.
+    pub(crate) observer: Option<&'a mut dyn Observer>,
     /// Whether to verify the module when the current stage ends.
     pub(crate) verify_next: bool,
     /// What `memprof-use` matched, which is more than the metadata keeps.
@@ -27,13 +29,14 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(options: &'a Options, remarks: &'a mut Remarks) -> Self {
+    pub(crate) fn new(options: &'a Options, remarks: &'a mut Remarks, observer: Option<&'a mut dyn Observer>) -> Self {
         let decisions = DecisionLog::default();
         Self {
             options,
             remarks,
             hotness: None,
             decisions,
+            observer,
             heap_stacks: ProfiledStacks::default(),
             verify_next: false,
             missed_summary: false,

@@ -20,7 +20,10 @@ pub(super) fn score(judge: &Judge<'_>, path: &Path) -> Result<Scores> {
     let fixture = Fixture::read(path)?;
     let name = path.file_stem().unwrap_or_default().display();
     let mut differences = Vec::new();
-    for (number, args) in (1..).zip(&fixture.runs) {
+    // opt has no answer to a question such as `optsim why`, whose name comes before the file.
+    let is_question =
+        |args: &[String]| args.first().is_some_and(|first| first.bytes().all(|byte| byte.is_ascii_lowercase()));
+    for (number, args) in (1..).zip(&fixture.runs).filter(|(_, args)| !is_question(args)) {
         let found = difference(judge, args, &format!("{name}.{number}"))?;
         differences.extend(found.map(|what| format!("  {}, run {number}: {what}", path.display())));
     }

@@ -58,6 +58,11 @@ impl BlockFrequencies {
         self.get(self.entry)
     }
 
+    /// How often a block runs for each run of its function.
+    pub fn per_entry(&self, block: BlockId) -> f64 {
+        self.get(block) as f64 / self.entry().max(1) as f64
+    }
+
     /// How often the profile says that a block of `function` ran, if the function has an entry count.
     pub fn count(&self, module: &Module, function: GlobalId, block: BlockId) -> Option<u64> {
         EntryCount::of(module, function).map(|calls| self.count_in(calls, block))

@@ -5,13 +5,13 @@ use optsim_ir::{AttrKind, GlobalId, InstId, Module, SecondaryMap};
 use optsim_remarks::Remarks;
 
 use crate::act::{Patching, caller_body, site_at};
-use crate::{Advice, Inliner, Overgrown};
+use crate::{Advice, Halt, Inliner};
 
 /// Inlines the calls that are, or whose callee is, `alwaysinline`, and deletes such functions once they are unused.
 ///
 /// # Errors
-/// If the module grows past the limit.
-pub fn inline_always(module: &mut Module, mut inliner: Inliner, remarks: &mut Remarks) -> Result<(), Overgrown> {
+/// If the module grows past the limit, or the policy fails.
+pub fn inline_always(module: &mut Module, mut inliner: Inliner, remarks: &mut Remarks) -> Result<(), Halt> {
     let mut demands = Demands::of(module);
     let mut dead_in_comdats = Vec::new();
     for callee in module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
@@ -45,7 +45,7 @@ fn inline(
     site: Site,
     demands: &mut Demands,
     remarks: &mut Remarks,
-) -> Result<(), Overgrown> {
+) -> Result<(), Halt> {
     // A call through the result becomes direct if the callee returns a function.
     let through_result = caller_body(module, site).uses(site.call).filter(|found| found.operand == 0);
     let through_result: Vec<_> = through_result.map(|found| found.user).collect();

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use crate::act::{Patching, caller_body, mark_call, site_at};
 use crate::history::{History, StepId};
 use crate::report::PASS;
-use crate::{Inliner, Outcome, Overgrown, Policy};
+use crate::{Halt, Inliner, Outcome, Policy};
 
 /// Walks the call graph and inlines on the way. Other passes may take turns with it on each component.
 #[derive(Debug)]
@@ -62,8 +62,8 @@ impl<'a> ComponentInliner<'a> {
     /// Takes up the calls in the current component, and those that inlining them exposes.
     ///
     /// # Errors
-    /// If the module grows past the limit.
-    pub fn inline(&mut self, module: &mut Module, policy: &dyn Policy, remarks: &mut Remarks) -> Result<(), Overgrown> {
+    /// If the module grows past the limit, or the policy fails.
+    pub fn inline(&mut self, module: &mut Module, policy: &dyn Policy, remarks: &mut Remarks) -> Result<(), Halt> {
         let mut visit = Visit::default();
         for function in self.functions().to_vec() {
             visit.queue.extend(self.inliner.sites_in(module, function, PASS, remarks).into_iter().map(|it| (it, None)));
@@ -92,7 +92,7 @@ impl<'a> ComponentInliner<'a> {
         policy: &dyn Policy,
         visit: &mut Visit,
         remarks: &mut Remarks,
-    ) -> Result<(), Overgrown> {
+    ) -> Result<(), Halt> {
         let Some(component) = self.walk.current() else { return Ok(()) };
         let mut inlined_callees = Vec::new();
         while let Some((site, step)) =
@@ -111,7 +111,7 @@ impl<'a> ComponentInliner<'a> {
                 self.inliner.rule_out(module, site, Outcome::SplitsCycleAgain);
                 continue;
             }
-            let advice = self.inliner.ask(policy, module, site, remarks);
+            let advice = self.inliner.ask(policy, module, site, remarks)?;
             let Some(inlined) = self.inliner.act(module, site, advice, Patching::WithinBatch, remarks)? else {
                 continue;
             };

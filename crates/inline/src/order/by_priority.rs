@@ -11,19 +11,19 @@ use optsim_remarks::{Kind, Remarks};
 use super::heap::Heap;
 use crate::act::{Known, Patching, site_at};
 use crate::history::{History, StepId};
-use crate::{Inliner, Outcome, Overgrown, Policy, Priority, PriorityOptions};
+use crate::{Halt, Inliner, Outcome, Policy, Priority, PriorityOptions};
 
 /// Inlines as `policy` advises, in the order that `options` ask for.
 ///
 /// # Errors
-/// If the module grows past the limit.
+/// If the module grows past the limit, or the policy fails.
 pub fn inline_by_priority(
     module: &mut Module,
     mut inliner: Inliner,
     policy: &dyn Policy,
     options: &PriorityOptions,
     remarks: &mut Remarks,
-) -> Result<(), Overgrown> {
+) -> Result<(), Halt> {
     inliner.costs = inliner.costs.with_first_ephemerals();
     let costs = CostModel::new(module, inliner.settings.costs.clone())
         .with_missed_remarks(remarks.printed(Kind::Missed, "inline-order"));
@@ -40,7 +40,7 @@ pub fn inline_by_priority(
             inliner.rule_out(module, site, Outcome::Recursive);
             continue;
         }
-        let advice = inliner.ask(policy, module, site, remarks);
+        let advice = inliner.ask(policy, module, site, remarks)?;
         let Some(inlined) = inliner.act(module, site, advice, Patching::Throughout, remarks)? else { continue };
         let step = history.add(site.callee, step);
         for exposed in inlined.calls.into_iter().rev().filter_map(|call| site_at(module, site.caller, call)) {

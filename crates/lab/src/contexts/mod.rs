@@ -75,11 +75,6 @@ impl Report {
         let mut namer = Namer { module: &cloned, demangled: FxHashMap::default() };
         Ok(Self { contexts: traces.iter().map(|trace| namer.context(trace, &contexts[trace.context])).collect() })
     }
-
-    /// The report as JSON.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only strings for keys") + "\n"
-    }
 }
 
 struct Namer<'a> {

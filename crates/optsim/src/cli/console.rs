@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
+use optsim_lab::harmless;
 use optsim_remarks::{Listener, Remark};
-
-use crate::diagnostic::harmless;
 
 /// How many bytes gather before they are written.
 const BATCH: usize = 64 * 1024;

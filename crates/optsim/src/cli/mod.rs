@@ -2,6 +2,7 @@
 
 mod console;
 mod output;
+mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -10,14 +11,14 @@ use std::process::ExitCode;
 use std::{mem, panic, thread};
 
 use optsim_ir::Printer;
+use optsim_lab::{Answer, harmless, replay};
 use optsim_pipeline::Pipeline;
-use optsim_remarks::{Export, Remarks};
+use optsim_remarks::{Export, Listener, Remarks};
 
 use self::console::Console;
 use self::output::Output;
 use crate::command::STANDARD_STREAM;
-use crate::diagnostic::harmless;
-use crate::{Command, ContextsOptions, Error, Input, ReportFormat, Session, help};
+use crate::{Command, Error, Input, Session, Task, help};
 
 /// Does all that the `optsim` binary does, given the arguments that follow its name. Memory is left for the end of
 /// the process to free.
@@ -37,13 +38,13 @@ fn execute(command: &Command) -> Result<(), Error> {
     if driver.help_all {
         show(&help::full())
     } else if driver.help || (*command == Command::default() && io::stdin().is_terminal()) {
-        show(&help::short())
+        show(&help::short(&command.task))
     } else if driver.version {
         show(help::VERSION)
-    } else if let Some(wanted) = &command.contexts {
-        list_contexts(command, wanted)
-    } else {
+    } else if command.task == Task::Optimize {
         optimize(command)
+    } else {
+        answer(command)
     }
 }
 
@@ -55,20 +56,16 @@ fn write_text(path: &Path, text: &str) -> Result<(), Error> {
     Output::create(path)?.write(|out| out.write_all(text.as_bytes()))?.commit()
 }
 
-fn list_contexts(command: &Command, wanted: &ContextsOptions) -> Result<(), Error> {
-    let Command { driver, options, .. } = command;
-    if options.remarks.output.is_some() || options.disambiguation.export {
-        return Err(Error::Usage(
-            "optsim contexts writes only its list; run the passes for remark files and graphs".into(),
-        ));
-    }
-    let mut remarks = Remarks::streaming(options.remarks.clone(), Box::new(Console::new(None)));
-    let report = Session::new().contexts(command.source()?.parse()?, wanted, options, &mut remarks);
-    remarks.flush().map_err(Error::writing(Path::new(STANDARD_STREAM)))?;
-    match wanted.format {
-        ReportFormat::Text => write_text(&driver.output, &harmless(&report?.to_string())),
-        ReportFormat::Json => write_text(&driver.output, &report?.to_json()),
-    }
+fn answer(command: &Command) -> Result<(), Error> {
+    // A path that cannot be written should not wait behind a long sweep.
+    let output = Output::create(&command.driver.output)?;
+    let (bar, progress) = terminal::progress();
+    let answer = Session::new().with_progress(progress).answer(command, terminal::look(&command.driver.output));
+    bar.finish_and_clear();
+    let Answer { report, warnings } = answer?;
+    let mut console = Console::new(None);
+    warnings.iter().for_each(|warning| console.warning(warning));
+    output.write(|out| out.write_all(report.as_bytes()))?.commit()
 }
 
 fn optimize(command: &Command) -> Result<(), Error> {
@@ -80,27 +77,56 @@ fn optimize(command: &Command) -> Result<(), Error> {
 
     let ir = ir_path.map(Output::create).transpose()?;
     let yaml = yaml_path.map(Output::create).transpose()?;
-    if let (Some(ir), Some(yaml)) = (&ir, &yaml)
-        && ir.collides_with(yaml)
-    {
-        return Err(Error::Usage("-o and -pass-remarks-output name the same file".to_owned()));
-    }
+    let replay = driver.replay_output.as_deref().map(Output::create).transpose()?;
+    check_apart(&[("-o", &ir), ("-pass-remarks-output", &yaml), ("-emit-inline-replay", &replay)])?;
+    let before = replay.is_some().then(|| input.clone());
 
     let console = Console::new(yaml.as_ref().map(Output::writer).transpose()?);
     let mut remarks = Remarks::streaming(options.remarks.clone(), Box::new(console));
     let ran = input.run(&pipeline, &mut remarks);
     let flushed = remarks.flush();
-    ran?;
+    let decisions = ran?;
+    let export = before.map(|before| replay::Export::new(before.module(), input.module(), &decisions)).transpose()?;
 
     for Export { path, text } in remarks.finish().exports {
         write_text(&path, &text)?;
     }
 
-    // No file is replaced until both are whole.
+    // No file is replaced until all are whole.
     let yaml = yaml.map(|yaml| yaml.check(flushed)).transpose()?;
     let ir = ir.map(|ir| ir.write(|out| Printer::new(input.module()).write(out))).transpose()?;
-    mem::forget((input, pipeline, session));
-    [yaml, ir].into_iter().flatten().try_for_each(Output::commit)
+    let replay =
+        replay.zip(export.as_ref()).map(|(file, export)| file.write(|out| out.write_all(&export.text))).transpose()?;
+    mem::forget((input, pipeline, session, decisions));
+    [yaml, ir, replay].into_iter().flatten().try_for_each(Output::commit)?;
+    driver.replay_output.as_deref().zip(export).into_iter().for_each(|(path, export)| describe_replay(path, &export));
+    Ok(())
+}
+
+fn check_apart(outputs: &[(&str, &Option<Output>)]) -> Result<(), Error> {
+    let given: Vec<_> = outputs.iter().filter_map(|(flag, output)| Some((flag, output.as_ref()?))).collect();
+    for (index, (second, output)) in given.iter().enumerate() {
+        if let Some((first, _)) = given[..index].iter().find(|(_, earlier)| earlier.collides_with(output)) {
+            return Err(Error::Usage(format!("{first} and {second} name the same file")));
+        }
+    }
+    Ok(())
+}
+
+/// Says how to use a replay file, as words that a shell will take.
+fn describe_replay(path: &Path, replay::Export { sites, ambiguous, misreplayed, .. }: &replay::Export) {
+    let path = path.to_string_lossy();
+    let flags: Vec<_> = [format!("-cgscc-inline-replay={}", shlex::try_quote(&path).unwrap_or_default())]
+        .into_iter()
+        .chain(replay::FLAGS.map(String::from))
+        .collect();
+    let text = format!(
+        "Sites to replay: {sites}. LLVM's keys can't tell {ambiguous} of them apart, and it will decide {misreplayed} the other way.\n\
+         For opt: {}\nFor clang: -mllvm {}\n",
+        flags.join(" "),
+        flags.join(" -mllvm "),
+    );
+    let _ = io::stderr().write_all(harmless(&text).as_bytes());
 }
 
 /// Reads the module and the profiles, side by side if that is worth a thread.

@@ -1,15 +1,13 @@
 //! The inliner passes, and the printer of the call graph that orders them.
 
 use optsim_analysis::CallGraph;
-use optsim_inline::{
-    ByCost, Inliner, MandatoryOnly, Overgrown, Replaying, Settings, inline_always, inline_by_priority,
-};
+use optsim_inline::{Inliner, MandatoryOnly, Replaying, Settings, inline_always, inline_by_priority};
 use optsim_ir::Module;
 
-use crate::Error;
 use crate::cgscc::{self, SccStep};
 use crate::pass::{Build, ModulePass, PassInfo, Setup};
 use crate::run::Run;
+use crate::{Error, policy};
 
 pub(super) const INLINE: PassInfo = PassInfo {
     name: "inline",
@@ -52,11 +50,12 @@ pub(super) const BY_PRIORITY: PassInfo = PassInfo {
     name: "module-inline",
     parameters: None,
     help: "Inline the calls that are worth their cost, in the order of -inline-priority-mode.",
-    build: Build::Module(|_| {
-        Ok(Box::new(|module, run| {
+    build: Build::Module(|setup| {
+        let policy = policy::choose(setup)?;
+        Ok(Box::new(move |module, run| {
             run.expect_costs(module);
             with_inliner(module, run, |module, inliner, run| {
-                Ok(inline_by_priority(module, inliner, &ByCost, &run.options.priority, run.remarks)?)
+                Ok(inline_by_priority(module, inliner, &*policy, &run.options.priority, run.remarks)?)
             })
         }))
     }),
@@ -74,10 +73,11 @@ pub(super) const PRINT_CALL_GRAPH: PassInfo = PassInfo {
     }),
 };
 
-fn by_cost(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<SccStep, Error> {
+fn by_cost(setup: &Setup<'_>) -> Result<SccStep, Error> {
+    let (Setup { options, profiles, .. }, policy) = (setup, policy::choose(setup)?);
     Ok(SccStep::Inline(match &options.replay.file {
-        Some(path) => Box::new(Replaying::new(profiles.load_replay(path)?, &options.replay, ByCost)),
-        None => Box::new(ByCost),
+        Some(path) => Box::new(Replaying::new(profiles.load_replay(path)?, &options.replay, policy)),
+        None => policy,
     }))
 }
 
@@ -99,14 +99,9 @@ pub(crate) fn with_inliner(
         hints: &options.heap_hints,
         hotness: hotness.as_ref(),
     };
+    let mut observer = run.observer.take();
     let inliner = Inliner::new(module, settings, &mut log, run.remarks);
-    pass(module, inliner, run)?;
-    run.decisions = log;
+    pass(module, inliner.observed_by(observer.as_deref_mut().map(|observer| observer as _)), run)?;
+    (run.decisions, run.observer) = (log, observer);
     Ok(())
-}
-
-impl From<Overgrown> for Error {
-    fn from(overgrown: Overgrown) -> Self {
-        Self::Pass(overgrown.to_string())
-    }
 }

@@ -1,0 +1,39 @@
+//! Watching a pass decide. Explanations need the module as it was at that moment, which the log cannot keep.
+
+use optsim_inline_cost::{CostModel, Scene, Site};
+
+use crate::{Advice, ByCost, Decision};
+
+/// Is shown each site after the advice on it, and before anything is done. It has no say.
+pub trait Observer {
+    /// Sees one site. The decision will stand at `index` in the log, with its outcome filled in.
+    fn observe(&mut self, moment: Moment);
+}
+
+/// A pass at the point of acting on one site.
+#[derive(Debug)]
+pub struct Moment<'a> {
+    /// The place that the decision will have in the log.
+    pub index: usize,
+    /// The decision, whose outcome is not yet known.
+    pub decision: &'a Decision,
+    /// The site.
+    pub site: Site,
+    /// The module and its analyses.
+    pub scene: &'a Scene<'a>,
+    /// The pass's cost model.
+    pub costs: &'a mut CostModel,
+}
+
+impl Moment<'_> {
+    /// Whether LLVM would inline the site, whatever the pass's policy says.
+    pub fn llvm_inlines(&mut self) -> bool {
+        matches!(self.costs.unreported(|costs| ByCost::advice(costs, self.scene, self.site)), Advice::Inline(_))
+    }
+}
+
+impl std::fmt::Debug for dyn Observer + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Observer")
+    }
+}

@@ -1,0 +1,204 @@
+//! `optsim diff --against`: a run beside the remarks that a compiler wrote with `-fsave-optimization-record`.
+//!
+//! A remark knows a site only by its caller, its callee and its innermost location. So the sites that share those count
+//! as one here, which is inlined if any of them is.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use optsim_ir::{ByteSlice, Module, parallel_map};
+use optsim_pipeline::{Error, Options};
+use optsim_profile::{ProfileError, without_byte_order_mark};
+use serde::{Deserialize, Serialize};
+
+use super::Ruled;
+use crate::{Answer, Lab, Place, Ruling, SiteInfo};
+
+/// How far a run agrees with a compiler.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// How many sites both have.
+    pub compared: usize,
+    /// On how many of those they agree.
+    pub agreed: usize,
+    /// That as a share, from 0 to 1.
+    pub agreement: f64,
+    /// How many sites only optsim has.
+    pub only_in_optsim: usize,
+    /// How many sites only the compiler has.
+    pub only_in_compiler: usize,
+    /// The difference that the compiler came to first. Later ones may follow from it.
+    pub first_difference: Option<Difference>,
+    /// All differences, hottest first.
+    pub flips: Vec<Difference>,
+}
+
+/// A site with two verdicts.
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    /// The site.
+    #[serde(flatten)]
+    pub site: SiteInfo,
+    /// optsim's verdict.
+    pub optsim: Ruling,
+    /// The compiler's.
+    pub compiler: Recorded,
+}
+
+/// A compiler's verdict.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recorded {
+    /// Whether it inlined the site.
+    pub inlined: bool,
+    /// The name of its remark, such as `TooCostly`.
+    pub remark: String,
+    /// The cost that it gave. A compiler stops adding at the threshold.
+    pub cost: Option<i64>,
+    /// The threshold that it gave.
+    pub threshold: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Key {
+    caller: Arc<str>,
+    callee: Arc<str>,
+    location: Option<Place>,
+}
+
+/// The inliner's verdicts in a file of remarks, in order.
+#[derive(Debug)]
+pub struct Record(IndexMap<Key, Recorded>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Document {
+    name: String,
+    debug_loc: Option<DebugLoc>,
+    function: String,
+    #[serde(default)]
+    args: Vec<Arg>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct DebugLoc {
+    file: String,
+    line: u32,
+    column: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Arg {
+    callee: Option<String>,
+    cost: Option<String>,
+    threshold: Option<String>,
+}
+
+impl Record {
+    /// Reads a file of YAML remarks. Only the inliner's are parsed, which are a small part of a real file.
+    ///
+    /// # Errors
+    /// If one of those is malformed, or there are none.
+    pub fn read(bytes: &[u8]) -> Result<Self, ProfileError> {
+        let text = without_byte_order_mark(bytes);
+        let starts: Vec<usize> = text
+            .find_iter("--- !")
+            .filter(|start| *start == 0 || text[start - 1] == b'\n')
+            .chain([text.len()])
+            .collect();
+        let verdicts = parallel_map(starts.len() > 100, starts.windows(2).collect(), |ends| {
+            verdict_in(&text[ends[0]..ends[1]])
+                .map_err(|message| ProfileError::at_text(text[..ends[0]].find_iter("\n").count() + 1, 1, message))
+        });
+        let mut record = IndexMap::new();
+        for verdict in verdicts {
+            verdict?.into_iter().for_each(|(key, verdict)| merge(&mut record, key, verdict, |each| each.inlined));
+        }
+        if record.is_empty() {
+            return Err(ProfileError::of_file(
+                "this has no YAML remarks of the inliner; compile with -O2 -fsave-optimization-record",
+            ));
+        }
+        Ok(Self(record))
+    }
+}
+
+/// What one document says of a site, if it is such a remark.
+fn verdict_in(document: &[u8]) -> Result<Option<(Key, Recorded)>, String> {
+    let has = |key: &str, value: &str| {
+        document
+            .lines()
+            .any(|line| line.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.trim_ascii() == value.as_bytes()))
+    };
+    let inlined = document.starts_with(b"--- !Passed");
+    if !has("Pass:", "inline") || has("Name:", "NoDefinition") || !(inlined || document.starts_with(b"--- !Missed")) {
+        return Ok(None);
+    }
+    let fields = document.split_once_str("\n").unwrap_or_default().1;
+    let Document { name, debug_loc, function, args } =
+        serde_saphyr::from_slice(fields).map_err(|_| "this remark is cut short or malformed")?;
+    let first = |field: fn(&Arg) -> &Option<String>| args.iter().find_map(|arg| field(arg).as_deref());
+    let number = |field| first(field)?.parse().ok();
+    let location = debug_loc.map(|DebugLoc { file, line, column }| Place { file, line, column });
+    let verdict =
+        Recorded { inlined, remark: name, cost: number(|arg| &arg.cost), threshold: number(|arg| &arg.threshold) };
+    Ok(first(|arg| &arg.callee)
+        .map(|callee| (Key { caller: function.into(), callee: callee.into(), location }, verdict)))
+}
+
+/// Keeps the first verdict on a key, unless a later one is the first to inline.
+fn merge<T>(verdicts: &mut IndexMap<Key, T>, key: Key, verdict: T, is_inlined: impl Fn(&T) -> bool) {
+    if verdicts.get(&key).is_none_or(|earlier| !is_inlined(earlier) && is_inlined(&verdict)) {
+        verdicts.insert(key, verdict);
+    }
+}
+
+impl Lab<'_> {
+    /// Compares a run with a compiler's record of the same program.
+    ///
+    /// # Errors
+    /// Those of a run.
+    pub fn against(
+        self,
+        modules: &[&Module],
+        options: &Options,
+        Record(theirs): &Record,
+    ) -> Result<Answer<Report>, Error> {
+        let mut ours = IndexMap::new();
+        for (_, ruled) in
+            self.each(modules.to_vec(), |module| self.side(module, options))?.into_iter().flat_map(|side| side.sites)
+        {
+            let SiteInfo { caller_symbol: caller, callee_symbol: callee, location, .. } = ruled.site.clone();
+            merge(&mut ours, Key { caller, callee, location }, ruled, |each: &Ruled| each.ruling.inlined);
+        }
+        let pairs: Vec<_> = theirs.iter().filter_map(|(key, recorded)| Some((ours.get(key)?, recorded))).collect();
+        if pairs.is_empty() {
+            self.warn(
+                "the remarks and the IR have no call in common; both must come from one source, with debug locations"
+                    .into(),
+            );
+        }
+        let differing = pairs.iter().filter(|(ruled, recorded)| ruled.ruling.inlined != recorded.inlined);
+        let mut flips: Vec<_> = differing
+            .map(|(ruled, recorded)| Difference {
+                site: ruled.site.clone(),
+                optsim: ruled.ruling.clone(),
+                compiler: (*recorded).clone(),
+            })
+            .collect();
+        let (first_difference, compared, agreed) = (flips.first().cloned(), pairs.len(), pairs.len() - flips.len());
+        flips.sort_by(|x, y| x.site.by_heat(&y.site));
+        let (only_in_optsim, only_in_compiler) = (ours.len() - compared, theirs.len() - compared);
+        let agreement = agreed as f64 / compared.max(1) as f64;
+        Ok(self.answer(Report {
+            compared,
+            agreed,
+            agreement,
+            only_in_optsim,
+            only_in_compiler,
+            first_difference,
+            flips,
+        }))
+    }
+}

@@ -1,0 +1,97 @@
+//! Running the passes, for any question.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexSet;
+use optsim_inline::{DecisionLog, Heuristic, Observer};
+use optsim_ir::{Module, parallel_map};
+use optsim_pipeline::{Error, Options, Pipeline, Profiles};
+use optsim_remarks::Remarks;
+
+/// Is told how many runs are done, and how many are known to be needed.
+pub type Progress = dyn Fn(usize, usize) + Send + Sync;
+
+/// An answer, with what the runs behind it warned of.
+#[derive(Clone, Debug)]
+pub struct Answer<T> {
+    /// The answer.
+    pub report: T,
+    /// Each warning once, sorted.
+    pub warnings: Vec<String>,
+}
+
+/// What the runs of one question share.
+pub struct Lab<'a> {
+    profiles: &'a Profiles,
+    heuristic: Option<&'a Arc<dyn Heuristic>>,
+    progress: Option<&'a Progress>,
+    done: AtomicUsize,
+    planned: AtomicUsize,
+    warnings: Mutex<IndexSet<String>>,
+}
+
+/// What a run leaves.
+pub(crate) struct Trial {
+    pub(crate) module: Module,
+    pub(crate) log: DecisionLog,
+}
+
+impl<'a> Lab<'a> {
+    /// A lab for one question.
+    pub fn new(
+        profiles: &'a Profiles,
+        heuristic: Option<&'a Arc<dyn Heuristic>>,
+        progress: Option<&'a Progress>,
+    ) -> Self {
+        let (done, planned, warnings) = Default::default();
+        Self { profiles, heuristic, progress, done, planned, warnings }
+    }
+
+    /// Runs the passes on a fork of `module`. With no `-passes`, those are the inliner's as clang would run it.
+    pub(crate) fn run(
+        &self,
+        module: &Module,
+        options: &Options,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Trial, Error> {
+        let mut options = options.clone();
+        if options.pipeline.passes.is_empty() {
+            let loader = if options.sample.file.is_some() { "sample-profile," } else { "" };
+            options.pipeline.passes = format!("{loader}require<profile-summary>,cgscc(inline)");
+        }
+        let (mut module, mut remarks) = (module.clone(), Remarks::new(options.remarks.clone()));
+        let log = Pipeline::build(&options, self.profiles, self.heuristic)?.run(&mut module, &mut remarks, observer)?;
+        remarks.finish().warnings.into_iter().for_each(|warning| self.warn(warning));
+        Ok(Trial { module, log })
+    }
+
+    /// Does the jobs on all cores, and gives their results in order, or the first error in that order.
+    pub(crate) fn each<J: Send, R: Send>(
+        &self,
+        jobs: Vec<J>,
+        work: impl Fn(J) -> Result<R, Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
+        self.planned.fetch_add(jobs.len(), Relaxed);
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let results = parallel_map(jobs.len() > 1, jobs.into_iter().enumerate().collect(), |(index, job)| {
+            let result = (index < first_failure.load(Relaxed)).then(|| work(job))?;
+            if result.is_err() {
+                first_failure.fetch_min(index, Relaxed);
+            }
+            let done = self.done.fetch_add(1, Relaxed) + 1;
+            self.progress.into_iter().for_each(|progress| progress(done, self.planned.load(Relaxed)));
+            Some(result)
+        });
+        results.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn warn(&self, warning: String) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(warning);
+    }
+
+    pub(crate) fn answer<T>(self, report: T) -> Answer<T> {
+        let warnings = self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Answer { report, warnings: warnings.sorted_by(Ord::cmp).collect() }
+    }
+}

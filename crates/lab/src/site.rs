@@ -1,0 +1,135 @@
+//! A call site and its verdict, as answers show them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use optsim_analysis::source_location;
+use optsim_inline::{Advice, Decision, Outcome};
+use optsim_inline_cost::{Breakdown, Verdict};
+use optsim_ir::{ByteSlice, Context, MdId};
+use serde::Serialize;
+
+/// A place in the program's source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Place {
+    /// The file, as the debug information names it.
+    pub file: String,
+    /// The line.
+    pub line: u32,
+    /// The column, or 0.
+    pub column: u32,
+}
+
+impl Place {
+    /// The place of a location, then those of the calls through which it was inlined.
+    pub(crate) fn stack(context: &Context, location: Option<MdId>) -> impl Iterator<Item = Self> {
+        let ids = std::iter::successors(location, |id| context.location(*id).inlined_at);
+        ids.filter_map(|id| source_location(context, id)).map(|found| Self {
+            file: found.file.to_str_lossy().into_owned(),
+            line: found.line,
+            column: found.column,
+        })
+    }
+}
+
+/// Without the folders, which in library headers are most of a line.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.rsplit(['/', '\\']).next().unwrap_or_default(), self.line)?;
+        if self.column == 0 { Ok(()) } else { write!(f, ":{}", self.column) }
+    }
+}
+
+/// Which call, and how often it runs.
+#[derive(Clone, Debug, Serialize)]
+pub struct SiteInfo {
+    /// The file of IR.
+    pub module: String,
+    /// The function that the call stands in, demangled and shortened.
+    pub caller: Arc<str>,
+    /// The function that it calls, likewise.
+    pub callee: Arc<str>,
+    /// The caller's symbol.
+    pub caller_symbol: Arc<str>,
+    /// The callee's symbol.
+    pub callee_symbol: Arc<str>,
+    /// Where the call is written.
+    pub location: Option<Place>,
+    /// The calls through which it came into the caller, from the innermost out.
+    pub inlined_through: Vec<Place>,
+    /// How often it ran, by the profile.
+    pub count: Option<u64>,
+    /// How often it runs for each run of its caller, measured or estimated.
+    pub frequency: f64,
+}
+
+impl SiteInfo {
+    /// Puts hotter sites first.
+    pub(crate) fn by_heat(&self, other: &Self) -> std::cmp::Ordering {
+        other.count.cmp(&self.count).then(other.frequency.total_cmp(&self.frequency))
+    }
+
+    /// Where it is and how often it runs, in words.
+    pub(crate) fn circumstances(&self) -> String {
+        let places = self.location.iter().chain(&self.inlined_through).map(Place::to_string);
+        let at = places.reduce(|inner, outer| format!("{inner} @ {outer}")).map(|places| format!("at {places}"));
+        let heat = match self.count {
+            Some(count) => format!("count {count}"),
+            None => format!("frequency {:.3}", self.frequency),
+        };
+        at.map_or(heat.clone(), |at| format!("{at}, {heat}"))
+    }
+}
+
+/// What was done about a site, and on what grounds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ruling {
+    /// Whether it was inlined.
+    pub inlined: bool,
+    /// Why.
+    pub reason: String,
+    /// The cost of the whole callee. There is none where an attribute or an obstacle settles the matter.
+    pub cost: Option<i64>,
+    /// The threshold, likewise.
+    pub threshold: Option<i64>,
+}
+
+/// The whole cost and the threshold, where they count.
+pub(crate) fn figures(breakdown: &Breakdown) -> Option<(i64, i64)> {
+    breakdown.is_weighed().then(|| (breakdown.cost(), breakdown.threshold()))
+}
+
+impl Ruling {
+    pub(crate) fn new(decision: &Decision, figures: Option<(i64, i64)>) -> Self {
+        let (cost, threshold) = figures.unzip();
+        Self { inlined: decision.outcome == Outcome::Inlined, reason: reason(decision, figures), cost, threshold }
+    }
+
+    pub(crate) fn verb(&self) -> &'static str {
+        if self.inlined { "inlined" } else { "not inlined" }
+    }
+}
+
+fn reason(decision: &Decision, figures: Option<(i64, i64)>) -> String {
+    match (decision.outcome, decision.advice) {
+        (Outcome::Blocked(obstacle), _) => obstacle.to_string(),
+        (Outcome::Recursive, _) => "it came from inlining its own callee".into(),
+        (Outcome::SplitsCycleAgain, _) => "it would split a cycle of calls again".into(),
+        (_, Advice::Mandatory) => "always inline attribute".into(),
+        (_, Advice::Defer(_)) => "deferred, so that its caller can be inlined".into(),
+        (_, Advice::Ignore) => "passed over by a replay file or by a pass for mandatory calls".into(),
+        (_, Advice::Inline(verdict) | Advice::Refuse(verdict)) => match (verdict, figures) {
+            (Verdict::Always(reason) | Verdict::Never(reason), _) => reason.text().into(),
+            (Verdict::Weighed { cost, threshold }, _) if cost < threshold => {
+                format!("cost {cost} is below threshold {threshold}")
+            }
+            (_, Some((cost, threshold))) if cost >= threshold => {
+                format!("cost {cost} is not below threshold {threshold}")
+            }
+            // The rest of the callee would have lowered the cost again, or has something that cannot be inlined.
+            (Verdict::Weighed { cost, threshold }, _) => {
+                format!("the walk stopped at cost {cost}, against threshold {threshold}")
+            }
+        },
+    }
+}

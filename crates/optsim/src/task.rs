@@ -1,0 +1,156 @@
+//! What a command line asks for: a run of the passes, or one of the questions about runs.
+
+use std::path::PathBuf;
+
+use optsim_lab::sweep::Axis;
+use optsim_lab::why::WhyOptions;
+use optsim_options::{OptionGroup, choices, options};
+
+/// The word after `optsim`, with the flags that only it takes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Task {
+    /// No word: run the passes, as opt does.
+    #[default]
+    Optimize,
+    /// `optsim why`.
+    Why(WhyOptions),
+    /// `optsim diff`.
+    Diff(DiffOptions),
+    /// `optsim sweep`.
+    Sweep(SweepOptions),
+    /// `optsim features`.
+    Features,
+    /// `optsim contexts`.
+    Contexts,
+}
+
+/// How the help and the parser know a task.
+pub(crate) struct TaskInfo {
+    pub(crate) name: &'static str,
+    pub(crate) usage: &'static str,
+    pub(crate) help: &'static str,
+    /// The first is the default.
+    pub(crate) formats: &'static [Format],
+    pub(crate) start: fn() -> Task,
+}
+
+const PLAIN: &[Format] = &[Format::Text, Format::Json];
+
+pub(crate) const TASKS: &[TaskInfo] = &[
+    TaskInfo {
+        name: "why",
+        usage: "FILE... [--caller F] [--callee F] [--at FILE:LINE]",
+        help: "Explain the inliner's verdict on each matching call, and find what would flip it.",
+        formats: PLAIN,
+        start: || Task::Why(WhyOptions::default()),
+    },
+    TaskInfo {
+        name: "diff",
+        usage: "FILE... [--a=FLAGS] --b=FLAGS | --against REMARKS.yaml",
+        help: "List the verdicts that differ between two settings, or from those of a real compiler.",
+        formats: PLAIN,
+        start: || Task::Diff(DiffOptions::default()),
+    },
+    TaskInfo {
+        name: "sweep",
+        usage: "FILE... --vary NAME=FIRST..LAST:STEP [--vary NAME=A,B] [--measure]",
+        help: "Run a grid of settings, and give the size and the executed calls at each.",
+        formats: &[Format::Text, Format::Json, Format::Csv, Format::Svg],
+        start: || Task::Sweep(SweepOptions::default()),
+    },
+    TaskInfo {
+        name: "features",
+        usage: "FILE...",
+        help: "Write a row for each of the inliner's decisions, with all that a policy could see.",
+        formats: &[Format::Csv, Format::Json],
+        start: || Task::Features,
+    },
+    TaskInfo {
+        name: "contexts",
+        usage: "FILE [--profile HEAP-PROFILE]",
+        help: "List each allocation context, with the hint and the clone that it ends up with.",
+        formats: PLAIN,
+        start: || Task::Contexts,
+    },
+];
+
+impl Task {
+    pub(crate) fn info(&self) -> Option<&'static TaskInfo> {
+        TASKS.iter().find(|info| std::mem::discriminant(&(info.start)()) == std::mem::discriminant(self))
+    }
+
+    pub(crate) fn takes_several_files(&self) -> bool {
+        !matches!(self, Self::Optimize | Self::Contexts)
+    }
+
+    pub(crate) fn flags(&self) -> Option<&dyn OptionGroup> {
+        match self {
+            Self::Why(flags) => Some(flags),
+            Self::Diff(flags) => Some(flags),
+            Self::Sweep(flags) => Some(flags),
+            Self::Optimize | Self::Features | Self::Contexts => None,
+        }
+    }
+
+    pub(crate) fn flags_mut(&mut self) -> Option<&mut dyn OptionGroup> {
+        match self {
+            Self::Why(flags) => Some(flags),
+            Self::Diff(flags) => Some(flags),
+            Self::Sweep(flags) => Some(flags),
+            Self::Optimize | Self::Features | Self::Contexts => None,
+        }
+    }
+}
+
+options! {
+    /// Every command
+    pub struct ReportOptions {
+        /// A profile to apply first: a heap profile for `contexts`, and a sample profile for the others.
+        #[flag = "profile"]
+        pub profile: Option<PathBuf> = None,
+        /// How to write the answer. `sweep` has all four; `features` has csv and json; the others have text and json.
+        #[flag = "format"]
+        pub format: Option<Format> = None,
+    }
+}
+
+choices! {
+    /// A format of an answer.
+    pub enum Format {
+        /// For people.
+        Text = "text",
+        /// For programs.
+        Json = "json",
+        /// For spreadsheets.
+        Csv = "csv",
+        /// A plot.
+        Svg = "svg",
+    }
+}
+
+options! {
+    /// optsim diff
+    pub struct DiffOptions {
+        /// More flags for the first run, quoted as in a shell.
+        #[flag = "a"]
+        pub a: String = String::new(),
+        /// More flags for the second run.
+        #[flag = "b"]
+        pub b: Option<String> = None,
+        /// In place of a second run, the remarks that a compiler wrote with `-fsave-optimization-record`.
+        #[flag = "against"]
+        pub against: Option<PathBuf> = None,
+    }
+}
+
+options! {
+    /// optsim sweep
+    pub struct SweepOptions {
+        /// A flag or a policy's parameter, with its values as `FIRST..LAST:STEP` or `A,B,C`. It may be repeated.
+        #[flag = "vary"]
+        pub axes: Vec<Axis> = Vec::new(),
+        /// Also compile each distinct result with an installed LLVM, and give its bytes of code.
+        #[flag = "measure"]
+        pub measure: bool = false,
+    }
+}
