@@ -60,8 +60,8 @@ impl RemarkExt for Remark {
     }
 }
 
-/// The file, line and column of a `DILocation`. For a scope without a file, opt gives no place at all. Terse debug info,
-/// which has no compile unit and which opt would drop, still gets its line and column.
+/// The file, line and column of a `DILocation`. For a scope without a file, opt gives no place at all. Terse debug
+/// info, which has no compile unit and which opt would drop, still gets its line and column.
 pub fn source_location(context: &Context, location: MdId) -> Option<Location<'_>> {
     let location = context.location(location);
     let is_terse = || Some(context.node(context.subprogram(location.scope)?.id)?.reference(Key::Unit).is_none());

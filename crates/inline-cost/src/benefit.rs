@@ -24,7 +24,7 @@ pub enum NoBenefitAnalysis {
     NoFrequencies,
     /// `-inline-enable-cost-benefit-analysis=false`.
     TurnedOff,
-    /// The profile is not from plain instrumentation. The analysis leans on exact block counts, which samples don't give.
+    /// The profile is not from plain instrumentation. The analysis needs exact block counts, which samples don't give.
     ProfileKind(SummaryKind),
     /// The caller has no entry count.
     CallerNotCounted,

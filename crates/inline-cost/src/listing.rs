@@ -11,10 +11,9 @@ use crate::{CostCause, CostModel, Event, Saving, Scene, Site};
 
 impl CostModel {
     /// Lists the walk of each direct call in `caller` to a defined function, whatever their attributes say.
-    pub fn list_walks(&mut self, scene: &Scene, caller: GlobalId) -> Vec<u8> {
+    pub fn list_walks(&mut self, scene: &Scene, printer: &Printer, caller: GlobalId) -> Vec<u8> {
         let module = scene.module;
         let Some(body) = module.body(caller) else { return Vec::new() };
-        let printer = LazyCell::new(|| Printer::new(module));
         let caller_text = LazyCell::new(|| printer.function(caller));
         let mut out = Vec::new();
         for call in body.all_insts() {

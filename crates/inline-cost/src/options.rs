@@ -68,7 +68,7 @@ options! {
         #[flag = "optsize-jump-table-density"]
         pub table_density_for_size: u32 = 40,
 
-        /// Whether hot calls are decided by cycles saved against size. By default, only under an instrumentation profile.
+        /// Decide hot calls by cycles saved against size. By default, only under an instrumentation profile.
         #[flag = "inline-enable-cost-benefit-analysis"]
         pub cost_benefit: Option<bool> = None,
         /// A hot call is inlined if its savings times this reach its size times the hot count.
@@ -84,7 +84,7 @@ options! {
         /// Leave a call alone where inlining it would keep its caller from being inlined.
         #[flag = "inline-deferral"]
         pub deferral: bool = false,
-        /// Defer only if that costs less than this many copies of the callee. If negative, only the caller's copies count.
+        /// Defer only if that costs less than this many copies of the callee. If negative, count only the caller's.
         #[flag = "inline-deferral-scale"]
         pub deferral_scale: i32 = 2,
 

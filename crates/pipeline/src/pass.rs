@@ -28,6 +28,9 @@ pub(crate) enum Build {
 
     Scc(fn(&Setup<'_>) -> Result<SccStep, Error>),
     Function(fn(&Setup<'_>) -> Result<FunctionPass, Error>),
+    /// A function pass that changes nothing, but must first look at the whole module. Alone in its list, it is given
+    /// all functions at once.
+    Survey(fn(&Module, &[GlobalId], &mut Run<'_>)),
 }
 
 /// What a pass is made from.
@@ -83,7 +86,7 @@ impl PassInfo {
         match self.build {
             Build::Module(_) => Level::Module,
             Build::Scc(_) => Level::Scc,
-            Build::Function(_) => Level::Function,
+            Build::Function(_) | Build::Survey(_) => Level::Function,
         }
     }
 }

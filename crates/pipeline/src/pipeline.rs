@@ -71,12 +71,25 @@ impl ReadyStage {
         let (mut functions, mut steps) = (Vec::new(), Vec::new());
         for PlannedPass { info, parameters } in &stage.passes {
             let setup = Setup { parameters, ..*setup };
-            match info.build {
+            let pass: FunctionPass = match info.build {
                 Build::Module(build) => return build(&setup).map(Self::Module),
-                Build::Scc(build) => steps.push(build(&setup)?),
-                Build::Function(build) if stage.level == Level::Scc => steps.push(SccStep::Function(build(&setup)?)),
-                Build::Function(build) => functions.push(build(&setup)?),
-            }
+                Build::Scc(build) => {
+                    steps.push(build(&setup)?);
+                    continue;
+                }
+                Build::Function(build) => build(&setup)?,
+                Build::Survey(survey) if stage.level == Level::Function && stage.passes.len() == 1 => {
+                    return Ok(Self::Module(Box::new(move |module, run| {
+                        survey(module, &module.definitions().map(|(function, _)| function).collect::<Vec<_>>(), run);
+                        Ok(())
+                    })));
+                }
+                Build::Survey(survey) => Box::new(move |module, function, run| {
+                    survey(module, &[function], run);
+                    Ok(())
+                }),
+            };
+            if stage.level == Level::Scc { steps.push(SccStep::Function(pass)) } else { functions.push(pass) }
         }
         Ok(if stage.level == Level::Scc { Self::Components(steps) } else { Self::Functions(functions) })
     }

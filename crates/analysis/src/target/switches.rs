@@ -26,7 +26,7 @@ pub enum SwitchLowering {
     /// A search among this many groups of cases. Cases that one bit mask tells apart are one group.
     Search(u64),
     /// A jump through a table of this many entries.
-    Table(u64),
+    Table(u32),
 }
 
 impl Target {
@@ -65,7 +65,7 @@ impl Target {
         let for_size = is_dense(limits.density_for_size);
         let suits_table = || if for_size != for_speed && favors_size() { for_size } else { for_speed };
         if self.has_jump_tables && cases >= fewest.max(2).into() && suits_table() {
-            SwitchLowering::Table(entries)
+            SwitchLowering::Table(entries as u32)
         } else {
             SwitchLowering::Search(cases)
         }

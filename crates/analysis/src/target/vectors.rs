@@ -74,7 +74,7 @@ impl Target {
         let Some((from, to)) = shapes.filter(|_| !fold::is_undefined(module, mask)) else {
             return fold::is_undefined(module, mask);
         };
-        // Whether the lanes that matter, among some of the result's, are a run from a multiple of `unit` in the operands.
+        // Whether some of the result's lanes, where defined, are a run of the operands' from a multiple of `unit`.
         let is_copy = |places: Range<u64>, unit: u64| {
             let start = |place: u64| {
                 let (lane, offset) = (module.as_u64(module.element(mask, place)?)?, place - places.start);

@@ -90,7 +90,7 @@ impl<S: Sink> Walk<'_, S> {
         }
     }
 
-    /// An indirect call whose target is now known may be inlined next. What room that would leave is taken off the cost.
+    /// An indirect call whose target is now known may be inlined next. The room that it would leave comes off the cost.
     fn reward_devirtualizing(&mut self, call: InstId, called: GlobalId) {
         let site = Site { caller: self.request.site.callee, call, callee: called };
         let request = Request { site, is_nested: true, ..self.request };

@@ -55,7 +55,7 @@ impl<S: Sink> Walk<'_, S> {
         }
     }
 
-    /// An instruction that no rule sees through. Unless the target has it for free, any stack slot that it uses escapes.
+    /// An instruction that no rule sees through. Unless it is free on the target, the stack slots that it uses escape.
     pub(super) fn opaque(&mut self, inst: InstId) -> Option<Saving> {
         self.if_free(inst).or_else(|| self.escape_operands(inst))
     }
@@ -246,7 +246,7 @@ impl<S: Sink> Walk<'_, S> {
         // Each test is a comparison and a branch. A table also takes a load and a jump.
         let instructions =
             match self.request.target.lower_switch(self.module, body, inst, self.options.table_limits(), favors_size) {
-                SwitchLowering::Table(entries) => entries + 2 + 2 * u64::from(has_default),
+                SwitchLowering::Table(entries) => u64::from(entries) + 2 + 2 * u64::from(has_default),
                 SwitchLowering::Search(groups @ ..=3) => 2 * groups.saturating_sub(u64::from(!has_default)),
                 // The leaves of a binary search, and about half as many inner nodes.
                 SwitchLowering::Search(groups) => 2 * (3 * groups / 2 - 1),

@@ -4,8 +4,8 @@ use optsim_analysis::fold;
 use optsim_ir::{AttrKind, CastOp, Flags, InstId, Int, IntPredicate, KnownAttachment, TypeId, Value};
 use smallvec::SmallVec;
 
-use super::Walk;
 use super::values::Address;
+use super::{Request, Walk};
 use crate::{Saving, Sink};
 
 impl<S: Sink> Walk<'_, S> {
@@ -103,8 +103,8 @@ impl<S: Sink> Walk<'_, S> {
     }
 
     fn is_non_null(&self, pointer: Value) -> bool {
-        let call = || self.request.scene.call(self.request.site);
-        self.values.get(pointer).slot.is_some()
-            || matches!(pointer, Value::Param(index) if self.module.call_param_has(&call(), index as usize, AttrKind::NonNull))
+        let Request { scene, site, .. } = self.request;
+        let is_promised = |index: u32| self.module.call_param_has(&scene.call(site), index as usize, AttrKind::NonNull);
+        self.values.get(pointer).slot.is_some() || matches!(pointer, Value::Param(index) if is_promised(index))
     }
 }

@@ -2,6 +2,7 @@
 
 use optsim_analysis::{FunctionUses, Listing};
 use optsim_inline_cost::{CostModel, Scene};
+use optsim_ir::Printer;
 
 use crate::pass::{Build, FunctionPass, PassInfo};
 
@@ -30,16 +31,15 @@ pub(super) const INLINE_COST: PassInfo = PassInfo {
     name: "print<inline-cost>",
     parameters: None,
     help: "Print the cost of each call, instruction by instruction, as if nothing were known of block frequencies.",
-    build: Build::Function(|_| {
-        Ok(Box::new(|module, function, run| {
-            let uses = &FunctionUses::of(module);
-            let scene = Scene { module, uses, hotness: run.hotness.as_ref(), frequencies: None };
-            let mut model = CostModel::new(module, run.options.cost.clone()).with_missed_remarks(true);
-            let text = model.list_walks(&scene, function);
+    build: Build::Survey(|module, functions, run| {
+        let (uses, printer) = (&FunctionUses::of(module), Printer::new(module));
+        let scene = Scene { module, uses, hotness: run.hotness.as_ref(), frequencies: None };
+        let mut model = CostModel::new(module, run.options.cost.clone()).with_missed_remarks(true);
+        for &function in functions {
+            let text = model.list_walks(&scene, &printer, function);
             model.report_interruptions(&scene, function, run.remarks);
             run.remarks.print(text);
-            Ok(())
-        }))
+        }
     }),
 };
 

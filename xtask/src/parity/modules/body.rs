@@ -116,12 +116,11 @@ impl Writer<'_> {
             [] if result == "void" => "ret void".to_owned(),
             [] => format!("ret {result} {}", self.operand(result)),
             [next] if one_in(self.rng, 3) => {
-                let pad = format!("%e{block} = landingpad {{ ptr, i32 }} cleanup");
                 let (call, cleanup) = (self.call().1, self.call().1);
-                let resume = format!("resume {{ ptr, i32 }} %e{block}");
-                format!(
-                    "invoke {call} to label %b{next} unwind label %u{block}\nu{block}:\n  {pad}\n  call {cleanup}\n  {resume}"
-                )
+                self.line(format!("invoke {call} to label %b{next} unwind label %u{block}\nu{block}:"));
+                self.line(format!("%e{block} = landingpad {{ ptr, i32 }} cleanup"));
+                self.line(format!("call {cleanup}"));
+                format!("resume {{ ptr, i32 }} %e{block}")
             }
             [next] => format!("br label %b{next}"),
             [if_true, if_false] => {
