@@ -1,6 +1,6 @@
 //! Which kinds of number a floating-point value may be.
 
-use optsim_ir::{BinaryOp, CastOp, Flags, InstId, Intrinsic, Op, Value};
+use optsim_ir::{BinaryOp, CastOp, Flags, FloatPredicate, InstId, Intrinsic, Op, Value};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Quad;
 
@@ -69,6 +69,44 @@ impl Facts<'_> {
         let kinds = self.float(value).map(Kinds::of).or_else(computed).unwrap_or(Kinds::all());
         let flags = self.flags(value);
         kinds.less_if(flags.contains(Flags::NNAN), Kinds::NAN).less_if(flags.contains(Flags::NINF), Kinds::INFINITE)
+    }
+
+    /// The outcome of `fcmp asked left, right`, where the boolean `known` has `outcome`.
+    pub(crate) fn implies_fcmp(
+        self,
+        known: Value,
+        outcome: bool,
+        asked: FloatPredicate,
+        left: Value,
+        right: Value,
+    ) -> Option<bool> {
+        let deeper = self.deeper()?;
+        let Some((Op::FCmp(predicate), &[a, b])) = self.definition(known) else {
+            let implied = |side, outcome| deeper.implies_fcmp(side, outcome, asked, left, right);
+            if let Some(inner) = self.complement_of(known) {
+                return implied(inner, !outcome);
+            }
+            let sides = self.logical(if outcome { BinaryOp::And } else { BinaryOp::Or }, known)?;
+            return sides.into_iter().find_map(|side| implied(side, outcome));
+        };
+        // Each pair is how one number may compare in the known test and in the asked one, as bits of a predicate.
+        let [equal, greater, less, unordered] = [1, 2, 4, 8];
+        let holds = if outcome { predicate as u8 } else { predicate as u8 ^ 15 };
+        let has_gap = |predicate: u8| predicate & 7 == greater | less;
+        let pairs = if (a, b) == (left, right) {
+            vec![(less, less), (equal, equal), (greater, greater)]
+        } else if (a, b) == (right, left) {
+            vec![(less, greater), (equal, equal), (greater, less)]
+        } else if a == left && !has_gap(holds) && !has_gap(asked as u8) {
+            let order = self.float(b)?.partial_cmp(&self.float(right)?).filter(|order| order.is_ne())?;
+            let (near, far) = if order.is_lt() { (less, greater) } else { (greater, less) };
+            vec![(near, near), (equal, near), (far, near), (far, equal), (far, far)]
+        } else {
+            return None;
+        };
+        let possible = pairs.into_iter().chain([(unordered, unordered)]).filter(|(known, _)| holds & known != 0);
+        let mut answers = possible.map(|(_, order)| asked as u8 & order != 0);
+        answers.next().filter(|first| answers.all(|answer| answer == *first))
     }
 
     fn kinds_of_inst(self, inst: InstId) -> Option<Kinds> {

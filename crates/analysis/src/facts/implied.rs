@@ -85,6 +85,8 @@ impl Facts<'_> {
             return None;
         } else if let Some(comparison) = self.comparison(asked) {
             return self.implies_comparison(known, outcome, comparison);
+        } else if let Some((Op::FCmp(predicate), &[left, right])) = self.definition(asked) {
+            return self.implies_fcmp(known, outcome, predicate, left, right);
         } else if let Some((Op::FCmp(given), operands)) = self.definition(known)
             && let Some((Op::FCmp(wanted), same)) = self.definition(asked)
             && operands == same

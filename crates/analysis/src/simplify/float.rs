@@ -88,8 +88,11 @@ impl Simplifier<'_> {
             };
         }
         let accepted = predicate as u8 & possible;
-        (accepted == 0 || accepted == possible)
-            .then(|| fold::integer::of_type(self.module, ty, (accepted != 0).into()))?
-            .map(Value::Const)
+        let on_entry = || {
+            let (condition, outcome) = self.entry_condition(self.block?).filter(|_| ty == TypeId::I1)?;
+            self.implies_fcmp(condition, outcome, predicate, left, right)
+        };
+        let outcome = (accepted == 0 || accepted == possible).then_some(accepted != 0).or_else(on_entry)?;
+        fold::integer::of_type(self.module, ty, outcome.into()).map(Value::Const)
     }
 }
