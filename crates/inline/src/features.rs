@@ -60,10 +60,10 @@ const OF_SITE: &[SiteRow] = &[
 #[rustfmt::skip]
 const OF_PARTY: &[PartyRow] = &[
     ("name", "symbol, which is mangled", |party| FeatureValue::Text(party.name().to_string())),
-    ("size", "instructions, with all that has been inlined into it", |party| integer(party.size())),
-    ("blocks", "blocks", |party| integer(party.blocks())),
-    ("uses", "calls and other uses in the module", |party| integer(party.uses())),
-    ("discardable", "linkage lets it go once it is unused", |party| FeatureValue::Bool(party.is_discardable())),
+    ("size", "number of instructions, with all that has been inlined into it", |party| integer(party.size())),
+    ("blocks", "number of blocks", |party| integer(party.blocks())),
+    ("uses", "number of calls and other uses in the module", |party| integer(party.uses())),
+    ("discardable", "linkage lets it be deleted once it is unused: true or false", |party| FeatureValue::Bool(party.is_discardable())),
     ("entry_count", "entry count, or 0", |party| integer(party.entry_count().unwrap_or(0))),
     ("attributes", "attribute keywords, as a list", |party| FeatureValue::Words(party.attributes().collect())),
 ];

@@ -8,8 +8,9 @@ use optsim_ir::{Body, ByteSlice, GlobalId, Module};
 use optsim_pipeline::Error;
 use optsim_transform::{SiteFormat, site_text};
 
-/// The flags that go with `-cgscc-inline-replay=FILE`.
-pub const FLAGS: [&str; 2] = ["-cgscc-inline-replay-scope=Module", "-cgscc-inline-replay-fallback=NeverInline"];
+/// The flags that go with `-cgscc-inline-replay=FILE`. A whole compile has sites that optsim never saw, and LLVM is to
+/// decide those itself.
+pub const FLAGS: [&str; 2] = ["-cgscc-inline-replay-scope=Module", "-cgscc-inline-replay-fallback=Original"];
 
 /// A replay file.
 #[derive(Clone, Debug)]

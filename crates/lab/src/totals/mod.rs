@@ -14,7 +14,7 @@ use crate::lab::Trial;
 pub struct Totals {
     /// How many calls the inliner passes inlined.
     pub inlined: u64,
-    /// An estimate of the machine instructions in the functions that would be emitted.
+    /// An estimate of the bytes of code in the functions that would be emitted.
     pub size: u64,
     /// How many calls are executed by the code that remains.
     pub executed_calls: f64,
