@@ -4,7 +4,7 @@ use optsim_analysis::{BlockFrequencies, FrequencyCache, FunctionUses, Hotness};
 use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
 use optsim_ir::{Attr, BlockId, Body, GlobalId, InstId, Module, Symbol};
 use optsim_remarks::{Kind, Remarks};
-use optsim_transform::memprof::HintOptions;
+use optsim_transform::memprof::{HintKeeper, HintOptions};
 use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, Overgrown, inline_call_reporting};
 use rustc_hash::FxHashMap;
 
@@ -47,6 +47,7 @@ pub struct Inliner<'a> {
     pub(crate) known: Known<'a>,
     pub(crate) comdat_sizes: FxHashMap<Symbol, usize>,
     pub(crate) growth: Growth,
+    hints: HintKeeper<'a>,
     observer: Option<&'a mut dyn Observer>,
 }
 
@@ -98,6 +99,7 @@ impl<'a> Inliner<'a> {
     pub fn new(module: &Module, settings: Settings<'a>, log: &'a mut DecisionLog, remarks: &Remarks) -> Self {
         let (uses, frequencies) = (FunctionUses::of(module), FrequencyCache::new(module));
         Self {
+            hints: HintKeeper::new(settings.hints),
             settings,
             log,
             costs: CostModel::new(module, settings.costs.clone())
@@ -182,7 +184,7 @@ impl<'a> Inliner<'a> {
         let mut done = None;
         if matches!(advice, Advice::Inline(_) | Advice::Mandatory) {
             let request = self.request(module, site, patching, remarks);
-            match inline_call_reporting(module, request, Some(&mut self.known.uses), self.settings.hints, remarks) {
+            match inline_call_reporting(module, request, Some(&mut self.known.uses), &mut self.hints, remarks) {
                 Ok(inlined) => {
                     decision.outcome = Outcome::Inlined;
                     self.patch_frequencies(module, site, block, &inlined, patching);

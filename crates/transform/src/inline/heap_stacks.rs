@@ -4,10 +4,10 @@ use optsim_ir::{InstId, KnownAttachment, Op};
 use optsim_remarks::Remarks;
 
 use super::Inlining;
-use crate::memprof::{HintOptions, update_inlined_calls};
+use crate::memprof::HintKeeper;
 
 impl Inlining<'_> {
-    pub(super) fn extend_heap_stacks(&mut self, hints: &HintOptions, remarks: &mut Remarks) {
+    pub(super) fn extend_heap_stacks(&mut self, hints: &mut HintKeeper, remarks: &mut Remarks) {
         let (caller, body) = (self.request.caller, &*self.body);
         let stack_of = |call: InstId| body.block_of(call).and(body.attachment(call, KnownAttachment::Callsite));
         let profiled: Vec<_> =
@@ -17,7 +17,7 @@ impl Inlining<'_> {
         if profiled.iter().any(|copy| outer.is_some() || matches!(body[*copy].op, Op::Call(_))) {
             // Hints are given to calls in the module, so the body goes back there for a moment.
             std::mem::swap(self.module.body_mut(caller), self.body);
-            update_inlined_calls(self.module, caller, outer, &profiled, hints, remarks);
+            hints.update_inlined_calls(self.module, caller, outer, &profiled, remarks);
             std::mem::swap(self.module.body_mut(caller), self.body);
         }
     }

@@ -41,7 +41,7 @@ use optsim_options::options;
 use optsim_remarks::Remarks;
 use smallvec::SmallVec;
 
-use crate::memprof::HintOptions;
+use crate::memprof::{HintKeeper, HintOptions};
 use copy::Copies;
 use locations::Relocator;
 
@@ -112,7 +112,8 @@ pub fn inline_call(
     request: InlineRequest,
     uses: Option<&mut FunctionUses>,
 ) -> Result<Inlined, Obstacle> {
-    inline_call_reporting(module, request, uses, &HintOptions::default(), &mut Remarks::new(Default::default()))
+    let (hints, mut unheard) = (HintOptions::default(), Remarks::new(Default::default()));
+    inline_call_reporting(module, request, uses, &mut HintKeeper::new(&hints), &mut unheard)
 }
 
 /// As [`inline_call`], and reports each allocation whose hint the inlining settles.
@@ -123,7 +124,7 @@ pub fn inline_call_reporting(
     module: &mut Module,
     request: InlineRequest,
     mut uses: Option<&mut FunctionUses>,
-    hints: &HintOptions,
+    hints: &mut HintKeeper,
     remarks: &mut Remarks,
 ) -> Result<Inlined, Obstacle> {
     let callee = obstacles::check(module, request.caller, request.call)?;
@@ -167,7 +168,7 @@ struct Inlining<'a> {
 }
 
 impl Inlining<'_> {
-    fn run(mut self, hints: &HintOptions, remarks: &mut Remarks) -> Inlined {
+    fn run(mut self, hints: &mut HintKeeper, remarks: &mut Remarks) -> Inlined {
         let by_value = self.make_by_value_slots();
         self.assume_alignments();
         self.copy_reachable_blocks();

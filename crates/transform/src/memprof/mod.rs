@@ -13,7 +13,7 @@ use optsim_ir::{GlobalId, InstId, KnownAttachment, Module};
 use optsim_options::options;
 use optsim_remarks::Remarks;
 
-pub(crate) use inlined::update_inlined_calls;
+pub use inlined::HintKeeper;
 pub use metadata::{ContextSize, HeapContext, Hint, contexts, hint_of, set_hint, stack_ids, stack_node};
 pub use remark::{CallRemark, report};
 
