@@ -44,7 +44,7 @@ pub fn trace(
 ) -> Vec<Trace> {
     let survey = Survey::new(before, contexts, &[], options);
     let mut traces = Vec::new();
-    for route in survey.live_routes() {
+    for (_, route) in survey.live_routes() {
         let mut calls = Vec::new();
         let mut called = None;
         for site in Vec::from_iter(route.sites()).into_iter().rev().map(|site| &survey.sites[site]) {

@@ -72,9 +72,9 @@ impl Program {
         text
     }
 
-    /// Checks that every context ends at its own hint, and returns how many clones that took.
+    /// Checks that every context ends at its own hint when clones are free, and returns how many clones that took.
     fn check(&self) -> usize {
-        let (module, missed) = run(self.text());
+        let (module, missed) = run(self.text(), Some(u32::MAX));
         assert_eq!(missed, []);
         let hints = hints_reached(&module, self.contexts.keys());
         let ends_cold = hints.iter().map(|&hint| hint == Some(Hint::Cold));
@@ -84,9 +84,9 @@ impl Program {
 }
 
 /// The module after the pass, and its missed remarks.
-fn run(text: String) -> (Module, Vec<Remark>) {
+fn run(text: String, clone_budget: Option<u32>) -> (Module, Vec<Remark>) {
     let mut module = optsim_grammar::parse(text).unwrap().module;
-    let options = DisambiguateOptions { verify: true, ..Default::default() };
+    let options = DisambiguateOptions { verify: true, clone_budget, ..Default::default() };
     let mut remarks = Remarks::new(RemarkOptions { missed: ".".parse().ok(), ..Default::default() });
     disambiguate(&mut module, &Default::default(), &options, &HintOptions::default(), &mut remarks).unwrap();
     optsim_ir::verify(&module).unwrap();
@@ -110,6 +110,31 @@ fn hints_reached<'a>(module: &Module, paths: impl Iterator<Item = &'a Vec<usize>
 fn every_context_of_a_random_program_reaches_its_own_hint() {
     let clones: usize = (0..400).map(|seed| Program::random(&mut Rng::with_seed(seed), seed % 2 == 1).check()).sum();
     assert!(clones > 1000);
+}
+
+#[test]
+fn a_smaller_budget_costs_only_cold_hints_and_each_loss_is_reported() {
+    let mut losses = 0;
+    for seed in 0..100 {
+        let program = Program::random(&mut Rng::with_seed(seed), seed % 2 == 1);
+        let outcome = |budget| {
+            let (module, missed) = run(program.text(), budget);
+            let hints = hints_reached(&module, program.contexts.keys());
+            let wrong = hints
+                .iter()
+                .zip(program.contexts.values())
+                .filter(|(hint, cold)| (**hint == Some(Hint::Cold)) != **cold);
+            assert!(wrong.clone().all(|(_, &is_cold)| is_cold), "wrongly cold in\n{}", program.text());
+            assert_eq!(wrong.count(), missed.len());
+            assert!(missed.iter().all(|remark| remark.to_string().ends_with("-memprof-clone-budget allows")));
+            (module.definitions().count() - program.calls.len(), missed.len())
+        };
+        let (needed, most_missed) = outcome(Some(0));
+        let (clones, missed) = outcome(Some(u32::try_from(needed).unwrap() + 3));
+        assert!(clones <= needed + 3 && missed <= most_missed);
+        losses += outcome(None).1;
+    }
+    assert!(losses > 0);
 }
 
 #[test]
@@ -160,7 +185,7 @@ fn an_allocation_with_too_many_routes_stays_not_cold_and_says_so() {
             writeln!(text, "define void @{side}{level}() {{ {} ret void }}", calls.join(" ")).unwrap();
         }
     }
-    let (module, missed) = run(text);
+    let (module, missed) = run(text, None);
     assert_eq!(hint_of_first_call(&module, "a0"), Some(Hint::NotCold));
     assert!(missed[0].to_string().ends_with("too many routes to follow"), "{}", missed[0]);
 }

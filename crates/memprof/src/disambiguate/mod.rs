@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | 1 | [`survey`] | Each context as a route of calls in the module |
 //! | 2 | [`greedy`], on a [`graph`] | The [`plan`] that LLVM's method gives |
-//! | 3 | [`exact`] | That plan, with any part that fails a context planned afresh |
+//! | 3 | [`exact`] | That plan, with any part that fails a context planned afresh, within a budget of clones |
 //! | 4 | [`apply`] | Clones, redirected calls and hints |
 //! | 5 | [`outcome`] | Reports of what each context got |
 
@@ -57,9 +57,10 @@ pub fn disambiguate(
     viewer.show(Stage::Built, &graph, module, None, remarks);
     let proposal =
         greedy::propose(&survey, &mut graph, |stage, graph| viewer.show(stage, graph, module, None, remarks));
-    let exact::Verdict { mut plan, is_replanned } = exact::correct(module, &survey, proposal);
-    if viewer.verifies() && !exact::holds(&survey, &plan) {
-        return Err(Error("a context does not reach its hint".to_owned()));
+    let exact::Verdict { mut plan, is_replanned, over_budget } =
+        exact::correct(module, &survey, proposal, options.clone_budget);
+    if viewer.verifies() && !exact::is_safe(&survey, &plan) {
+        return Err(Error("a notcold context reaches a cold hint".to_owned()));
     }
 
     let outcome = Outcome::new(&survey, &contexts, &plan);
@@ -69,7 +70,7 @@ pub fn disambiguate(
         graph = plan.graph(&survey);
     }
     viewer.show(Stage::Assigned, &graph, module, Some(&clones), remarks);
-    outcome.report_missed(module, &plan, remarks);
+    outcome.report_missed(module, &plan, &over_budget, remarks);
     if hint_options.report_sizes {
         outcome.report_sizes(&plan, remarks);
     }

@@ -23,6 +23,10 @@ options! {
         /// How many tail calls in a row may be missing between two frames of a context.
         #[flag = "memprof-tail-call-search-depth"]
         pub tail_call_depth: u32 = 5,
+        /// How many clones a module may have before cold contexts that LLVM's method misses are left out. The default
+        /// is a tenth more than that method makes, or up to 8 if those put every context right.
+        #[flag = "memprof-clone-budget"]
+        pub clone_budget: Option<u32> = None,
         /// Print the context graph after each stage.
         #[flag = "memprof-dump-ccg"]
         pub dump: bool = false,

@@ -77,9 +77,15 @@ impl<'a> Outcome<'a> {
     }
 
     /// Says of each cold context that is left not cold why it is.
-    pub(super) fn report_missed(&self, module: &Module, plan: &Plan, remarks: &mut Remarks) {
+    pub(super) fn report_missed(
+        &self,
+        module: &Module,
+        plan: &Plan,
+        over_budget: &FxHashSet<ContextId>,
+        remarks: &mut Remarks,
+    ) {
         let mut reported = FxHashSet::default();
-        for route in self.survey.live_routes().filter(|route| route.is_cold && !plan.ends_cold(route, 0)) {
+        for (id, route) in self.survey.live_routes().filter(|(_, route)| route.is_cold && !plan.ends_cold(route, 0)) {
             let may_be_inlined = self.survey.has_unplaced_hints && route.gap() == Some(Gap::Absent);
             if !may_be_inlined && reported.insert(route.context) {
                 let &AllocationContext { function, call, .. } = &self.contexts[route.context];
@@ -91,7 +97,11 @@ impl<'a> Outcome<'a> {
                         .text(" of the allocation in ")
                         .function_arg("Caller", module, function)
                         .text(" stays notcold: ");
-                    self.explain(remark, module, route)
+                    if over_budget.contains(&id) {
+                        remark.text("telling it apart takes more clones than -memprof-clone-budget allows")
+                    } else {
+                        self.explain(remark, module, route)
+                    }
                 });
             }
         }

@@ -56,7 +56,9 @@ impl Plan {
 
     pub(super) fn add_action(&mut self, site: SiteId, version: u32, action: Action) {
         self.decisions.push(Decision { site, version, action });
-        self.actions.insert((site, version), action);
+        if action != (Action::Call { version: 0 }) {
+            self.actions.insert((site, version), action);
+        }
     }
 
     /// Changes what was decided at `stops`.
@@ -69,7 +71,7 @@ impl Plan {
         }
     }
 
-    /// The decisions in order. Of two about one call, the later holds.
+    /// The decisions in order. Of two about one call, the later holds, unless it names the original callee.
     pub(super) fn decisions(&self) -> &[Decision] {
         &self.decisions
     }
@@ -89,7 +91,10 @@ impl Plan {
 
     /// Whether a route that starts in `version` ends at a cold hint.
     pub(super) fn ends_cold(&self, route: &Route, version: u32) -> bool {
-        let Stop { site, version } = self.follow(route, version)[0];
+        self.is_cold(self.follow(route, version)[0])
+    }
+
+    pub(super) fn is_cold(&self, Stop { site, version }: Stop) -> bool {
         self.actions.get(&(site, version)) == Some(&Action::Hint { is_cold: true })
     }
 
@@ -119,14 +124,17 @@ impl Plan {
         graph
     }
 
-    /// Gives up part of this plan for a plan that covers those functions and no others.
-    pub(super) fn replace(self, survey: &Survey, is_replaced: impl Fn(GlobalId) -> bool, mut other: Self) -> Self {
-        other.clone_counts.extend(self.clone_counts.into_iter().filter(|&(function, _)| !is_replaced(function)));
-        for Decision { site, version, action } in self.decisions {
-            if !is_replaced(survey.sites[site].function) {
-                other.add_action(site, version, action);
+    /// Takes each function's part from the one of `plans` that `source` names for it.
+    pub(super) fn gather(survey: &Survey, plans: &[Self], source: impl Fn(GlobalId) -> usize) -> Self {
+        let mut whole = Self::default();
+        for (index, plan) in plans.iter().enumerate().rev() {
+            whole.clone_counts.extend(plan.clone_counts.iter().filter(|&(&function, _)| source(function) == index));
+            for &Decision { site, version, action } in &plan.decisions {
+                if source(survey.sites[site].function) == index {
+                    whole.add_action(site, version, action);
+                }
             }
         }
-        other
+        whole
     }
 }

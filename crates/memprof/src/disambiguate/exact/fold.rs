@@ -24,6 +24,9 @@ const VERSIONS_TRIED: u32 = 64;
 const EFFORT_PER_STEP: usize = 128;
 const FREE_EFFORT: usize = 500_000;
 
+/// The same for a first attempt, whose work is thrown away if it runs out.
+const FIRST_EFFORT_PER_STEP: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Promise {
     tail: TailId,
@@ -64,17 +67,17 @@ struct Folder<'a> {
 pub(super) fn plan(survey: &Survey, tails: &Tails, demands: &[Demand], wanted: impl Fn(GlobalId) -> bool) -> Plan {
     let is_wanted = |tail: TailId| wanted(survey.sites[tails[tail].site].function);
     let wanted_tails = tails.keys().filter(|&tail| is_wanted(tail)).collect::<Vec<_>>();
-    let start = || Folder::new(survey, tails, demands.iter().filter(|demand| is_wanted(demand.tail)));
+    let start = |effort| Folder::new(survey, tails, effort, demands.iter().filter(|demand| is_wanted(demand.tail)));
 
     // Callers that the metadata does not show run the originals. Where contexts disagree, they get the safe hint.
-    let mut folder = start();
+    let mut folder = start(FIRST_EFFORT_PER_STEP);
     for &tail in wanted_tails.iter().filter(|&&tail| tails[tail].is_contested()) {
         folder.promise(&[Promise { tail, is_cold: false }], 0);
     }
     while folder.effort_left > 0 && folder.bind_next() {}
     // That is a precaution and no context's demand, so it goes if it proves costly, as it does in deep recursion.
     if folder.effort_left == 0 {
-        folder = start();
+        folder = start(EFFORT_PER_STEP);
         while folder.bind_next() {}
     }
     folder.pass_on_cold_legacies();
@@ -83,7 +86,12 @@ pub(super) fn plan(survey: &Survey, tails: &Tails, demands: &[Demand], wanted: i
 
 impl<'a> Folder<'a> {
     /// Starts with every demand promised by the original function that its route starts in.
-    fn new<'d>(survey: &'a Survey, tails: &'a Tails, demands: impl Iterator<Item = &'d Demand>) -> Self {
+    fn new<'d>(
+        survey: &'a Survey,
+        tails: &'a Tails,
+        effort_per_step: usize,
+        demands: impl Iterator<Item = &'d Demand>,
+    ) -> Self {
         let steps = survey.routes.values().map(|route| route.steps.len()).sum();
         let mut folder = Self {
             survey,
@@ -96,7 +104,7 @@ impl<'a> Folder<'a> {
             made_for: FxHashMap::default(),
             legacies: FxHashMap::default(),
             heirs_left: steps,
-            effort_left: FREE_EFFORT + EFFORT_PER_STEP * steps,
+            effort_left: FREE_EFFORT + effort_per_step * steps,
         };
         for &Demand { tail, is_cold, binds_clones, .. } in demands {
             folder.promise(&[Promise { tail, is_cold }], 0);

@@ -1,67 +1,60 @@
 //! Stage 3: holding the proposal against every context, and planning afresh where it fails one.
 //!
 //! Functions that no context links have no bearing on each other. So each linked group either keeps the greedy
-//! proposal whole, or is planned by [`fold`], which is always right but need not name its clones as LLVM does.
+//! proposal whole, or takes the best of several [`offers`] that the module's [`budget`] allows. Most offers come from
+//! [`fold`], which is always right but need not name its clones as LLVM does.
 
+mod budget;
 mod fold;
+mod groups;
+mod offers;
 mod tails;
 
-use optsim_ir::{GlobalId, Module};
-use petgraph::unionfind::UnionFind;
+use optsim_ir::Module;
 use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
-use super::survey::Survey;
+use super::survey::{ContextId, Survey};
+use groups::Groups;
 use tails::{Demand, Tails};
 
-/// The plan to carry out, and whether it differs from the proposal.
+/// The plan to carry out.
 pub(super) struct Verdict {
     pub(super) plan: Plan,
+    /// Whether it differs from the proposal.
     pub(super) is_replanned: bool,
+    /// The cold routes that more clones would have told apart.
+    pub(super) over_budget: FxHashSet<ContextId>,
 }
 
-/// Returns a plan under which no not-cold context ends cold, and every cold one does that can be told apart.
-pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>) -> Verdict {
-    let function_of = |site| survey.sites[site].function;
-    let mut groups = UnionFind::new(module.global_bound());
-    for route in survey.routes.values() {
-        for (callee, caller) in route.sites().zip(route.sites().skip(1)) {
-            groups.union(function_of(callee).index(), function_of(caller).index());
-        }
-    }
+/// Returns a plan under which no not-cold context ends cold, and at least as many end right as under the proposal.
+pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>, clone_budget: Option<u32>) -> Verdict {
     let (tails, demands) = Tails::of(survey);
-    let group_of = |function: GlobalId| groups.find(function.index());
-    let function_at = |demand: &Demand| function_of(tails[demand.tail].site);
-    // The greedy method can get recursion right by a clone for each depth, where folding needs only a few.
-    let is_met = |demand: &Demand| {
-        proposal
-            .as_ref()
-            .is_some_and(|plan| meets(survey, &tails, plan, demand) && !plan.unrolls(&survey.routes[demand.route]))
+    let Some(proposal) = proposal else {
+        let plan = fold::plan(survey, &tails, &demands, |_| true);
+        return Verdict { plan, is_replanned: true, over_budget: FxHashSet::default() };
     };
-    let failed: FxHashSet<_> =
-        demands.iter().filter(|demand| !is_met(demand)).map(|demand| group_of(function_at(demand))).collect();
-
-    let proposal = proposal.unwrap_or_default();
+    let groups = Groups::of(module, survey);
+    // The greedy method can get recursion right by a clone for each depth, where folding needs only a few.
+    let fails = |it: &&Demand| !it.is_met(survey, &proposal) || proposal.unrolls(&survey.routes[it.route]);
+    let failed: FxHashSet<_> = demands.iter().filter(fails).map(|demand| groups.of_route(demand.route)).collect();
     if failed.is_empty() {
-        return Verdict { plan: proposal, is_replanned: false };
+        return Verdict { plan: proposal, is_replanned: false, over_budget: FxHashSet::default() };
     }
-    let is_replanned = |function| failed.contains(&group_of(function));
-    let replanned = fold::plan(survey, &tails, &demands, is_replanned);
-    Verdict { plan: proposal.replace(survey, is_replanned, replanned), is_replanned: true }
+
+    let proposed = groups.scores(&proposal);
+    let unrolled = survey.routes.iter().filter(|(_, route)| proposal.unrolls(route));
+    let unrolled = unrolled.map(|(id, _)| groups.of_route(id)).collect();
+    let plans = offers::make(&groups, &failed, &tails, &demands, proposal);
+    let chosen = budget::choose(&proposed, &offers::by_group(&groups, &failed, &plans), &unrolled, clone_budget);
+    let plan = Plan::gather(survey, &plans, |function| {
+        chosen.get(&groups.of_function(function)).map_or(offers::MENDED_PROPOSAL, |offer| offer.plan)
+    });
+    let over_budget = demands.iter().filter(|it| !it.is_met(survey, &plan)).map(|demand| demand.route).collect();
+    Verdict { plan, is_replanned: true, over_budget }
 }
 
-/// Whether a plan does all that [`correct`] promises.
-pub(super) fn holds(survey: &Survey, plan: &Plan) -> bool {
-    let (tails, demands) = Tails::of(survey);
-    demands.iter().all(|demand| meets(survey, &tails, plan, demand))
-}
-
-fn meets(survey: &Survey, tails: &Tails, plan: &Plan, demand: &Demand) -> bool {
-    let (route, outermost) = (&survey.routes[demand.route], survey.sites[tails[demand.tail].site].function);
-    if demand.is_cold {
-        route.gap().is_some() || plan.ends_cold(route, 0)
-    } else {
-        let versions = if demand.binds_clones { plan.versions(outermost) } else { 1 };
-        (0..versions).all(|version| !plan.ends_cold(route, version))
-    }
+/// Whether no not-cold context ends cold under a plan.
+pub(super) fn is_safe(survey: &Survey, plan: &Plan) -> bool {
+    Tails::of(survey).1.iter().all(|demand| demand.is_cold || demand.is_met(survey, plan))
 }

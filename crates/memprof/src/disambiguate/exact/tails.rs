@@ -4,6 +4,7 @@ use optsim_ir::{PrimaryMap, id};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disambiguate::graph::{Mix, Tally};
+use crate::disambiguate::plan::{Plan, Stop};
 use crate::disambiguate::survey::{ContextId, SiteId, Survey};
 
 id! {
@@ -28,6 +29,7 @@ impl Tail {
 }
 
 /// That a whole route, started in the original function, end at its own hint.
+#[derive(Clone, Copy)]
 pub(super) struct Demand {
     pub(super) route: ContextId,
     pub(super) tail: TailId,
@@ -35,6 +37,26 @@ pub(super) struct Demand {
     /// Whether the same is asked of the function's clones. A context says nothing about the callers of its outermost
     /// function, so it holds for all of them, unless a longer context says otherwise.
     pub(super) binds_clones: bool,
+}
+
+impl Demand {
+    /// A cold route with a gap asks nothing of a plan that is already made.
+    pub(super) fn is_met(&self, survey: &Survey, plan: &Plan) -> bool {
+        let route = &survey.routes[self.route];
+        if self.is_cold {
+            route.gap().is_some() || plan.ends_cold(route, 0)
+        } else {
+            self.cold_ends(survey, plan).next().is_none()
+        }
+    }
+
+    /// The cold allocations that the route reaches, from the versions that the demand binds.
+    pub(super) fn cold_ends(&self, survey: &Survey, plan: &Plan) -> impl Iterator<Item = Stop> {
+        let route = &survey.routes[self.route];
+        let outermost = route.sites().last().filter(|_| self.binds_clones);
+        let versions = outermost.map_or(1, |site| plan.versions(survey.sites[site].function));
+        (0..versions).map(|version| plan.follow(route, version)[0]).filter(|&end| plan.is_cold(end))
+    }
 }
 
 pub(super) struct Tails(PrimaryMap<TailId, Tail>);

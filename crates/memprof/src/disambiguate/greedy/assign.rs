@@ -136,13 +136,22 @@ impl Assigner<'_> {
             } else if let Some(version) = self.targets[id] {
                 plan.add_action(site, node.version, Action::Call { version });
                 if node.original == id {
-                    // A clone that was made for other calls does here what the original does.
-                    let placed: FxHashSet<_> = graph.family(id).map(|copy| graph[copy].version).collect();
-                    for other in (1..plan.versions(survey.sites[site].function)).filter(|it| !placed.contains(it)) {
+                    for other in self.followers(id, plan.versions(survey.sites[site].function)) {
                         plan.add_action(site, other, Action::Call { version });
                     }
                 }
             }
         }
+    }
+
+    /// The clones in which a call does what its `original` does. LLVM means those that hold no copy of the call, but
+    /// tests the number after each clone's. Its remarks show that, and any harm to a context is caught by the check.
+    fn followers(&self, original: NodeId, versions: u32) -> Vec<u32> {
+        let copies = &self.graph[original].copies;
+        if copies.len() + 1 >= versions as usize {
+            return Vec::new();
+        }
+        let placed: FxHashSet<_> = copies.iter().map(|&copy| self.graph[copy].version).collect();
+        (1..versions).filter(|clone| !placed.contains(&(clone + 1))).collect()
     }
 }

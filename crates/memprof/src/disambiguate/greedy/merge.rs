@@ -47,7 +47,7 @@ fn merge(
     let first = copies[0];
     let movers = callers_alike(graph, caller, &copies, allocations);
     let merged = if movers.len() == graph[first].callers.len() { first } else { graph.copy(first) };
-    spend(graph, graph[first].callers.len())?;
+    spend(graph, graph[first].callers.len() * copies.len())?;
     for copy in copies {
         movers.iter().for_each(|&mover| graph.move_edge(mover, copy, merged));
     }

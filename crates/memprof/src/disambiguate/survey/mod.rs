@@ -72,10 +72,10 @@ impl Survey {
 
     /// The listed routes that can run. A route with a gap is only a leftover of copying or inlining calls, if the context has
     /// another way through.
-    pub(crate) fn live_routes(&self) -> impl Iterator<Item = &Route> {
+    pub(crate) fn live_routes(&self) -> impl Iterator<Item = (ContextId, &Route)> {
         let whole = self.routes.values().filter(|route| route.gap().is_none());
         let runs_whole: FxHashSet<_> = whole.map(|route| route.context).collect();
-        self.listed_routes().map(|(_, route)| route).filter(move |route| match route.gap() {
+        self.listed_routes().filter(move |(_, route)| match route.gap() {
             None => true,
             Some(gap) => gap != Gap::Inlined && !runs_whole.contains(&route.context),
         })

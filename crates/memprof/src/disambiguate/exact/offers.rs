@@ -1,0 +1,108 @@
+//! Plans for the groups that the proposal fails. All are safe, and they differ in which cold contexts they give up.
+//!
+//! One is the proposal, less each cold hint that a not-cold context reaches. Another is folded for every context. The
+//! rest are *ladders* down from that: each rung gives up the cold contexts that cost the most on the rung above.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use optsim_ir::GlobalId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fold;
+use super::groups::{Group, Groups, Score};
+use super::tails::{Demand, Tails};
+use crate::disambiguate::plan::{Action, Plan};
+use crate::disambiguate::survey::Survey;
+
+/// Where two of the plans stand among those that [`make`] returns.
+pub(super) const MENDED_PROPOSAL: usize = 0;
+pub(super) const COMPLETE: usize = 1;
+
+/// A ladder has at most this many rungs, however many contexts there are, which keeps the time linear.
+const RUNGS: usize = 24;
+
+/// What one clone costs, in units small enough to be shared among the routes that run through it.
+const CLONE_PRICE: u64 = 1 << 32;
+
+/// What one of the plans would do for one group.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    pub(super) plan: usize,
+    pub(super) score: Score,
+}
+
+pub(super) fn make(
+    groups: &Groups,
+    failed: &FxHashSet<Group>,
+    tails: &Tails,
+    demands: &[Demand],
+    mut proposal: Plan,
+) -> Vec<Plan> {
+    let survey = groups.survey;
+    let demands: Vec<_> = demands.iter().copied().filter(|it| failed.contains(&groups.of_route(it.route))).collect();
+    let fold = |kept: &[Demand]| fold::plan(survey, tails, kept, |it| failed.contains(&groups.of_function(it)));
+    let ends_right = |plan: &Plan, it: &Demand| plan.ends_cold(&survey.routes[it.route], 0) == it.is_cold;
+    let is_whole = |it: &Demand| survey.routes[it.route].gap().is_none();
+    let missed_by = |plan: &Plan| demands.iter().filter(|it| is_whole(it) && !ends_right(plan, it)).count();
+    let may_miss = missed_by(&proposal);
+
+    let mut plans = vec![Plan::default(), fold(&demands)];
+    // Prices are only estimates, so a second ladder holds on to the contexts that the proposal found a way to serve.
+    for follows_proposal in [false, true] {
+        let mut kept: Vec<_> = demands.iter().copied().filter(|it| !it.is_cold || is_whole(it)).collect();
+        let mut above = COMPLETE;
+        for rung in 0..RUNGS {
+            // If some cold routes have a gap, the first rung gives up just those.
+            if rung > 0 || kept.len() == demands.len() {
+                let rank = |it: &Demand| follows_proposal && ends_right(&proposal, it);
+                give_up_dearest(survey, &plans[above], &mut kept, may_miss.div_ceil(RUNGS - 1).max(1), rank);
+            }
+            above = plans.len();
+            if missed_by(plans.push_mut(fold(&kept))) > may_miss || !kept.iter().any(|it| it.is_cold) {
+                break;
+            }
+        }
+    }
+
+    let wrongly_cold = demands.iter().filter(|it| !it.is_cold).flat_map(|it| it.cold_ends(survey, &proposal)).collect();
+    proposal.override_actions(&wrongly_cold, Action::Hint { is_cold: false });
+    plans[MENDED_PROPOSAL] = proposal;
+    plans
+}
+
+/// Takes `count` cold demands out of `kept`: those that pay the most for clones under `plan`, the spared ones last.
+fn give_up_dearest(
+    survey: &Survey,
+    plan: &Plan,
+    kept: &mut Vec<Demand>,
+    count: usize,
+    is_spared: impl Fn(&Demand) -> bool,
+) {
+    let clones_of = |demand: &Demand| -> FxHashSet<(GlobalId, u32)> {
+        let stops = plan.follow(&survey.routes[demand.route], 0).into_iter().filter(|stop| stop.version > 0);
+        stops.map(|stop| (survey.sites[stop.site].function, stop.version)).collect()
+    };
+    let mut cold: Vec<_> = kept.iter().filter(|it| it.is_cold).map(|&it| (it, clones_of(&it))).collect();
+    let mut payers = FxHashMap::<_, u64>::default();
+    for &clone in cold.iter().flat_map(|(_, clones)| clones) {
+        *payers.entry(clone).or_default() += 1;
+    }
+    cold.sort_by_cached_key(|(demand, clones)| {
+        let price: u64 = clones.iter().map(|clone| CLONE_PRICE / payers[clone]).sum();
+        (is_spared(demand), Reverse(price), Reverse(demand.route))
+    });
+    let given_up: FxHashSet<_> = cold.iter().take(count).map(|(demand, _)| demand.route).collect();
+    kept.retain(|demand| !given_up.contains(&demand.route));
+}
+
+/// What each plan offers each failed group, in the order of the plans.
+pub(super) fn by_group(groups: &Groups, failed: &FxHashSet<Group>, plans: &[Plan]) -> BTreeMap<Group, Vec<Offer>> {
+    let mut offers = BTreeMap::<Group, Vec<Offer>>::new();
+    for (plan, scores) in plans.iter().map(|plan| groups.scores(plan)).enumerate() {
+        for (group, score) in scores.into_iter().filter(|(group, _)| failed.contains(group)) {
+            offers.entry(group).or_default().push(Offer { plan, score });
+        }
+    }
+    offers
+}
