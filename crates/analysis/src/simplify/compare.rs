@@ -51,18 +51,11 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A comparison with zero, or one with its neighbours that comes to the same.
+    /// A comparison with zero. Of those with its neighbours that come to the same, LLVM sees through only `uge 1`.
     fn outcome_against_zero(self, Comparison { predicate, left, right }: Comparison) -> Option<bool> {
-        let predicate = match (predicate, self.int(right).filter(|bound| bound.bits() > 1).map(Int::signed)) {
-            _ if self.is_zero(right) => predicate,
-            (Uge, Some(1)) => Ne,
-            (Ult, Some(1)) => Eq,
-            (Sge, Some(1)) => Sgt,
-            (Slt, Some(1)) => Sle,
-            (Sle, Some(-1)) => Slt,
-            (Sgt, Some(-1)) => Sge,
-            _ => return None,
-        };
+        if !self.is_zero(right) {
+            return (predicate == Uge && self.is_one(right) && self.is_non_zero(left)).then_some(true);
+        }
         let is_negative =
             || self.bits(left).filter(|it| it.is_negative() || it.is_non_negative()).map(|it| it.is_negative());
         match predicate {

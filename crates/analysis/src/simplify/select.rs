@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Simplifier;
 use crate::facts::Comparison;
 use crate::fold;
+use crate::fold::integer::{mask, sign_bit};
 
 impl Simplifier<'_> {
     pub(super) fn choice(self, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
@@ -66,7 +67,8 @@ impl Simplifier<'_> {
         if !comparison.is_equality() {
             return [(comparison, if_true, if_false), (comparison.with_outcome(false), if_false, if_true)]
                 .into_iter()
-                .find_map(|(comparison, picked, other)| self.choice_of_extreme(comparison.about(picked)?, other));
+                .find_map(|(comparison, picked, other)| self.choice_of_extreme(comparison.about(picked)?, other))
+                .or_else(|| self.choice_against_limit(comparison, if_true, if_false));
         }
         let (if_equal, otherwise) =
             if comparison.predicate == IntPredicate::Eq { (if_true, if_false) } else { (if_false, if_true) };
@@ -84,6 +86,20 @@ impl Simplifier<'_> {
             .into_iter()
             .any(agree)
             .then_some(otherwise)
+    }
+
+    /// `x > least ? x : least`, which is `x`, and its kin.
+    fn choice_against_limit(self, comparison: Comparison, if_true: Value, if_false: Value) -> Option<Value> {
+        let Comparison { predicate, left, right } = comparison;
+        let bound = self.int(right).filter(|_| (if_true, if_false) == (left, right))?;
+        let limit = match predicate {
+            IntPredicate::Ugt => 0,
+            IntPredicate::Ult => mask(bound.bits()),
+            IntPredicate::Sgt => sign_bit(bound.bits()),
+            IntPredicate::Slt => sign_bit(bound.bits()) - 1,
+            _ => return None,
+        };
+        (bound.unsigned() == limit).then_some(left)
     }
 
     /// `x > y ? x : max(x, y)` and its kin, where `comparison` has `x` on its left.
