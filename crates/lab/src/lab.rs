@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use optsim_inline::{DecisionLog, Heuristic, Observer};
 use optsim_ir::{Module, parallel_map};
 use optsim_pipeline::{Error, Options, Pipeline, Profiles};
-use optsim_remarks::Remarks;
+use optsim_remarks::{Remark, Remarks};
 
 /// Is told how many runs are done, and how many are known to be needed.
 pub type Progress = dyn Fn(usize, usize) + Send + Sync;
@@ -55,6 +55,15 @@ impl<'a> Lab<'a> {
         options: &Options,
         observer: Option<&mut dyn Observer>,
     ) -> Result<Trial, Error> {
+        Ok(self.run_with_remarks(module, options, observer)?.0)
+    }
+
+    pub(crate) fn run_with_remarks(
+        &self,
+        module: &Module,
+        options: &Options,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<(Trial, Vec<Remark>), Error> {
         let mut options = options.clone();
         if options.pipeline.passes.is_empty() {
             let loader = if options.sample.file.is_some() { "sample-profile," } else { "" };
@@ -62,8 +71,9 @@ impl<'a> Lab<'a> {
         }
         let (mut module, mut remarks) = (module.clone(), Remarks::new(options.remarks.clone()));
         let log = Pipeline::build(&options, self.profiles, self.heuristic)?.run(&mut module, &mut remarks, observer)?;
-        remarks.finish().warnings.into_iter().for_each(|warning| self.warn(warning));
-        Ok(Trial { module, log })
+        let transcript = remarks.finish();
+        transcript.warnings.into_iter().for_each(|warning| self.warn(warning));
+        Ok((Trial { module, log }, transcript.remarks))
     }
 
     /// Does the jobs on all cores, and gives their results in order, or the first error in that order.

@@ -10,6 +10,7 @@
 //! - Watching a run never changes a decision.
 //! - This crate does no I/O.
 
+pub mod compact;
 pub mod contexts;
 mod demangle;
 pub mod diff;
@@ -17,6 +18,7 @@ pub mod features;
 mod lab;
 mod names;
 mod page;
+mod raw;
 pub mod replay;
 mod site;
 pub mod sweep;
@@ -28,6 +30,7 @@ pub mod why;
 pub use demangle::demangle;
 pub use lab::{Answer, Lab, Progress};
 pub use page::{Look, harmless};
+pub use raw::looks_raw;
 pub use site::{Place, Ruling, SiteInfo};
 pub use totals::{Counts, Totals};
 

@@ -7,6 +7,7 @@ use optsim_analysis::source_location;
 use optsim_inline::{Advice, Decision, Outcome};
 use optsim_inline_cost::{Breakdown, Verdict};
 use optsim_ir::{ByteSlice, Context, MdId};
+use optsim_remarks::Location;
 use serde::Serialize;
 
 /// A place in the program's source.
@@ -24,11 +25,13 @@ impl Place {
     /// The place of a location, then those of the calls through which it was inlined.
     pub(crate) fn stack(context: &Context, location: Option<MdId>) -> impl Iterator<Item = Self> {
         let ids = std::iter::successors(location, |id| context.location(*id).inlined_at);
-        ids.filter_map(|id| source_location(context, id)).map(|found| Self {
-            file: found.file.to_str_lossy().into_owned(),
-            line: found.line,
-            column: found.column,
-        })
+        ids.filter_map(|id| source_location(context, id)).map(Self::from)
+    }
+}
+
+impl From<Location<'_>> for Place {
+    fn from(Location { file, line, column }: Location<'_>) -> Self {
+        Self { file: file.to_str_lossy().into_owned(), line, column }
     }
 }
 

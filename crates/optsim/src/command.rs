@@ -70,6 +70,8 @@ pub struct Command {
     pub options: Options,
     /// The flags that the questions about runs share.
     pub report: ReportOptions,
+    /// What follows `--` in `optsim prepare`.
+    pub compiler_flags: Vec<String>,
 }
 
 impl Command {
@@ -93,16 +95,22 @@ impl Command {
         Ok(extended.options)
     }
 
-    fn with_args(self, mut args: impl Iterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
+    pub(crate) fn with_args(self, mut args: impl Iterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
         let (mut command, mut named_passes) = (self, Vec::new());
         while let Some(arg) = args.next() {
             let arg = arg.as_ref();
             match arg.as_encoded_bytes() {
+                b"--" if matches!(command.task, Task::Prepare(_)) => {
+                    let flags = args.by_ref().map(|flag| utf8(flag.as_ref()).map(String::from));
+                    command.compiler_flags = flags.collect::<Result<_, _>>()?;
+                }
                 b"--" => args.try_for_each(|path| command.set_input(path.as_ref()))?,
                 [b'-', _, ..] => {
                     let text = utf8(arg)?;
                     let flag = text.strip_prefix("--").unwrap_or(&text[1..]);
-                    if command.flag(flag).is_none() && is_pass(flag) {
+                    if matches!(command.task, Task::Prepare(_)) {
+                        command.set_flag(flag, &mut args)?;
+                    } else if command.flag(flag).is_none() && is_pass(flag) {
                         named_passes.push(flag.to_owned());
                     } else if matches!(flag.as_bytes(), [b'O', _]) {
                         named_passes.push(format!("default<{flag}>"));
@@ -135,6 +143,21 @@ impl Command {
         parallel_map(true, self.inputs.iter().collect(), |path| Ok(self.read(path)?.parse()?)).into_iter().collect()
     }
 
+    /// The options, with `--profile` as the sample profile.
+    pub(crate) fn options_with_profile(&self) -> Options {
+        let mut options = self.options.clone();
+        options.sample.file = self.report.profile.clone().or(options.sample.file);
+        options
+    }
+
+    /// Parses IR that comes as text, in place of a file that the command would name.
+    pub(crate) fn parse_text(&self, ir: impl Into<Vec<u8>>) -> Result<Input, Error> {
+        if let Some(path) = self.inputs.first() {
+            return Err(Error::Usage(format!("expected only flags, but found '{}'", path.display())));
+        }
+        Ok(Source::new("<input>", ir).for_target(self.driver.triple.clone()).parse()?)
+    }
+
     /// Whether a flag asks for a file beside the main output.
     fn writes_files(&self) -> bool {
         self.options.remarks.output.is_some()
@@ -144,8 +167,8 @@ impl Command {
 
     /// The format of the answer to the command's question.
     pub(crate) fn format(&self) -> Result<Format, Error> {
-        let task =
-            self.task.info().ok_or_else(|| Error::Usage("expected a command, such as `why` or `sweep`".into()))?;
+        let task = self.task.info().filter(|task| !task.formats.is_empty());
+        let task = task.ok_or_else(|| Error::Usage("expected a command, such as `why` or `sweep`".into()))?;
         let (name, format) = (task.name, self.report.format.unwrap_or(task.formats[0]));
         if self.writes_files() {
             Err(Error::Usage(format!(
@@ -161,13 +184,14 @@ impl Command {
 
     /// Each group of flags, in the order of the help.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
-        let report = (self.task != Task::Optimize).then_some(&self.report as &dyn OptionGroup);
+        let runs_passes = !matches!(self.task, Task::Prepare(_));
+        let report = (runs_passes && self.task != Task::Optimize).then_some(&self.report as &dyn OptionGroup);
         self.task
             .flags()
             .into_iter()
             .chain(report)
             .chain([&self.driver as &dyn OptionGroup])
-            .chain(self.options.groups())
+            .chain(self.options.groups().filter(move |_| runs_passes))
     }
 
     fn flag(&self, name: &str) -> Option<&'static Flag> {
@@ -210,6 +234,9 @@ impl Command {
     }
 
     fn unknown_flag(&self, name: &str) -> Error {
+        if matches!(self.task, Task::Prepare(_)) {
+            return Error::Usage(format!("unknown flag '-{name}'; flags for the compiler go last, after --"));
+        }
         let known =
             self.groups().flat_map(OptionGroup::flags).map(|flag| flag.name).chain(PASSES.iter().map(|pass| pass.name));
         let nearest = nearest(name, known).unwrap_or_default();

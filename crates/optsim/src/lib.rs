@@ -9,6 +9,8 @@
 //! # Ok::<(), optsim::Error>(())
 //! ```
 //!
+//! For snapshot tests, [`remarks`] gives them in a short form that is the same on every machine.
+//!
 //! For many runs, parse once with [`Source::parse`], and give each run a clone of the [`Input`], which is cheap. A
 //! [`Session`] loads each profile once for all its runs, on any number of threads. It also answers each of the
 //! command line's questions, such as [`Session::why`] and [`Session::sweep`], and can follow a [`Heuristic`] of your own.
@@ -22,11 +24,14 @@ mod diagnostic;
 mod error;
 mod help;
 mod outcome;
+pub mod prepare;
 mod questions;
 mod session;
 mod source;
 mod task;
 mod toolchain;
+
+use std::ffi::OsStr;
 
 pub use cli::main;
 pub use command::{Command, DriverOptions, RemarkFormat};
@@ -37,7 +42,7 @@ pub use optsim_inline::{Candidate, Feature, FeatureValue, Heuristic, HeuristicEr
 pub use optsim_inline_cost::{Breakdown, CostCause, ThresholdCause};
 pub use optsim_ir::Module;
 pub use optsim_lab::{Answer, Counts, Look, Place, Ruling, SiteInfo, Totals};
-pub use optsim_lab::{contexts, diff, features, replay, sweep, why};
+pub use optsim_lab::{compact, contexts, diff, features, replay, sweep, why};
 pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};
 pub use outcome::Outcome;
@@ -47,11 +52,29 @@ pub use task::{DiffOptions, Format, ReportOptions, SweepOptions, Task};
 
 /// Runs the text `ir` through the passes that `flags` name. The flags are those of the command line, but no file is
 /// written: the [`Outcome`] has the results.
-pub fn run(ir: impl Into<Vec<u8>>, flags: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>) -> Result<Outcome, Error> {
+pub fn run(ir: impl Into<Vec<u8>>, flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome, Error> {
     let command = Command::parse(flags)?;
-    if let Some(path) = command.inputs.first() {
-        return Err(Error::Usage(format!("expected only flags, but found '{}'", path.display())));
-    }
-    let input = Source::new("<input>", ir).for_target(command.driver.triple).parse()?;
-    Session::new().run(input, &command.options)
+    Session::new().run(command.parse_text(ir)?, &command.options)
+}
+
+/// The remarks on the text `ir`, in the short and stable form of `optsim remarks`, whose flags it takes.
+///
+/// ```
+/// let ir = "define i32 @_Z3onev() { ret i32 1 }  define i32 @f() { %r = call i32 @_Z3onev()  ret i32 %r }";
+/// let remarks = optsim::remarks(ir, ["-passes=inline", "--function=one"])?;
+/// insta::assert_snapshot!(remarks, @"f: inline: 'one' inlined into 'f' with (cost=-35, threshold=337)");
+///
+/// insta::assert_yaml_snapshot!(remarks, @r#"
+/// - pass: inline
+///   kind: passed
+///   function: f
+///   message: "'one' inlined into 'f' with (cost=-35, threshold=337)"
+/// "#);
+/// # Ok::<(), optsim::Error>(())
+/// ```
+pub fn remarks(ir: impl Into<Vec<u8>>, flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<compact::Report, Error> {
+    let command =
+        Command { task: Task::Remarks(Default::default()), ..Command::default() }.with_args(flags.into_iter())?;
+    let Task::Remarks(filter) = &command.task else { unreachable!("flags do not change the task") };
+    Ok(Session::new().remarks(&[command.parse_text(ir)?], &command.options_with_profile(), filter)?.report)
 }

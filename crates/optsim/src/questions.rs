@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use optsim_ir::Module;
+use optsim_lab::compact::{self, RemarkFilter};
 use optsim_lab::diff::against::{self, Record};
 use optsim_lab::sweep::Measure;
 use optsim_lab::why::WhyOptions;
@@ -16,6 +17,15 @@ use crate::{Command, DiffOptions, Error, Format, Input, Session, SweepOptions, T
 
 fn modules(inputs: &[Input]) -> Vec<&Module> {
     inputs.iter().map(Input::module).collect()
+}
+
+fn warning_if_raw(inputs: &[Input]) -> Option<String> {
+    let raw = inputs.iter().map(Input::module).find(|module| optsim_lab::looks_raw(module))?;
+    Some(format!(
+        "'{}' looks like a front end's raw output, on which calls cost far more than in a real build; \
+         run `optsim prepare` on it first",
+        raw.identifier
+    ))
 }
 
 /// Where `options` name no passes, these run `require<profile-summary>,cgscc(inline)`, after `sample-profile` if they
@@ -38,6 +48,16 @@ impl Session {
     /// ```
     pub fn why(&self, inputs: &[Input], options: &Options, wanted: &WhyOptions) -> Result<Answer<why::Report>, Error> {
         Ok(self.lab().why(&modules(inputs), options, wanted)?)
+    }
+
+    /// Lists the remarks in a short form that suits snapshots.
+    pub fn remarks(
+        &self,
+        inputs: &[Input],
+        options: &Options,
+        filter: &RemarkFilter,
+    ) -> Result<Answer<compact::Report>, Error> {
+        Ok(self.lab().remarks(&modules(inputs), options, filter)?)
     }
 
     /// Compares the verdicts and the totals of two settings.
@@ -112,7 +132,8 @@ impl Session {
         let mut warnings: Vec<String> = inputs.iter_mut().flat_map(Input::take_warnings).collect();
         let mut options = command.options.clone();
         if command.task != Task::Contexts {
-            options.sample.file = command.report.profile.clone().or(options.sample.file);
+            options = command.options_with_profile();
+            warnings.extend(warning_if_raw(&inputs));
         }
         macro_rules! written {
             ($answer:expr, |$report:ident| $otherwise:expr) => {{
@@ -144,7 +165,8 @@ impl Session {
                 let answer = self.contexts(inputs.remove(0), &options, command.report.profile.as_deref());
                 written!(answer, |report| optsim_lab::harmless(&report.to_string()))
             }
-            Task::Optimize => unreachable!("it has no format"),
+            Task::Remarks(filter) => written!(self.remarks(&inputs, &options, filter), |report| report.to_string()),
+            Task::Optimize | Task::Prepare(_) => unreachable!("it has no format"),
         };
         Ok(Answer { report, warnings })
     }

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use optsim_lab::compact::RemarkFilter;
 use optsim_lab::sweep::Axis;
 use optsim_lab::why::WhyOptions;
 use optsim_options::{OptionGroup, choices, options};
+
+use crate::prepare::PrepareOptions;
 
 /// The word after `optsim`, with the flags that only it takes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +25,10 @@ pub enum Task {
     Features,
     /// `optsim contexts`.
     Contexts,
+    /// `optsim remarks`.
+    Remarks(RemarkFilter),
+    /// `optsim prepare`.
+    Prepare(PrepareOptions),
 }
 
 /// How the help and the parser know a task.
@@ -37,6 +44,20 @@ pub(crate) struct TaskInfo {
 const PLAIN: &[Format] = &[Format::Text, Format::Json];
 
 pub(crate) const TASKS: &[TaskInfo] = &[
+    TaskInfo {
+        name: "prepare",
+        usage: "SOURCE -o OUT.ll [--stage sample-profile] [-- COMPILER FLAGS]",
+        help: "Compile a source file, or all of compile_commands.json, to the IR that the inliner first sees.",
+        formats: &[],
+        start: || Task::Prepare(PrepareOptions::default()),
+    },
+    TaskInfo {
+        name: "remarks",
+        usage: "FILE... [--pass P] [--function F] [--file SOURCE]",
+        help: "Print one short, stable line for each remark.",
+        formats: PLAIN,
+        start: || Task::Remarks(RemarkFilter::default()),
+    },
     TaskInfo {
         name: "why",
         usage: "FILE... [--caller F] [--callee F] [--at FILE:LINE]",
@@ -80,7 +101,7 @@ impl Task {
     }
 
     pub(crate) fn takes_several_files(&self) -> bool {
-        !matches!(self, Self::Optimize | Self::Contexts)
+        !matches!(self, Self::Optimize | Self::Contexts | Self::Prepare(_))
     }
 
     pub(crate) fn flags(&self) -> Option<&dyn OptionGroup> {
@@ -88,6 +109,8 @@ impl Task {
             Self::Why(flags) => Some(flags),
             Self::Diff(flags) => Some(flags),
             Self::Sweep(flags) => Some(flags),
+            Self::Remarks(flags) => Some(flags),
+            Self::Prepare(flags) => Some(flags),
             Self::Optimize | Self::Features | Self::Contexts => None,
         }
     }
@@ -97,6 +120,8 @@ impl Task {
             Self::Why(flags) => Some(flags),
             Self::Diff(flags) => Some(flags),
             Self::Sweep(flags) => Some(flags),
+            Self::Remarks(flags) => Some(flags),
+            Self::Prepare(flags) => Some(flags),
             Self::Optimize | Self::Features | Self::Contexts => None,
         }
     }

@@ -9,17 +9,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use optsim::prepare::{EARLY_PASSES, READY_PASSES};
 use optsim_tests::{files_ending, workspace_root};
 use rayon::prelude::*;
 
 use self::program::{Language, Program};
 use crate::tools::{Llvm, Run, regex};
-
-/// What clang runs before the sample loader.
-const EARLY_PASSES: &str = "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse)";
-
-/// What clang runs between the sample loader and the inliner.
-const READY_PASSES: &str = "ipsccp,globalopt,function(mem2reg,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 /// Where the corpus is unless the command line says otherwise.
 pub(crate) fn default_folder() -> PathBuf {

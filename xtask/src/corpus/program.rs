@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail};
+use optsim::prepare::{CLANG_FLAGS, RUSTC_FLAGS, TOKEN_PROFILE};
 use optsim_tests::files_ending;
 use tempfile::TempDir;
 
@@ -81,21 +82,18 @@ impl<'a> Program<'a> {
 
     /// Writes the front end's IR for an optimised build, before any pass has run.
     pub(super) fn compile(&self, to: &str) -> Result<()> {
-        // Naming any profile makes a compiler mark functions "use-sample-profile".
-        fs::write(self.scratch().join("none.prof"), "main:1:1\n 1: 1\n")?;
+        fs::write(self.scratch().join("none.prof"), TOKEN_PROFILE)?;
         let mut compiler;
         if self.language == Language::Rust {
             compiler = self.command("rustc");
-            compiler.args(["--edition=2021", "-Copt-level=2", "-Ccodegen-units=1", "-Cprefer-dynamic"]);
-            compiler.args(["-Cno-prepopulate-passes", "--emit=llvm-ir"]);
+            compiler.args(["--edition=2021", "-Copt-level=2", "-Cprefer-dynamic"]).args(RUSTC_FLAGS);
             compiler.arg("-Zprofile-sample-use=none.prof").env("RUSTC_BOOTSTRAP", "1");
         } else {
             compiler = self.tool("clang");
             compiler.args((self.language == Language::Cpp).then_some("-std=c++17"));
-            compiler.args(["-O2", "-w", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]);
-            compiler.args(["-fprofile-sample-use=none.prof", "-fdebug-info-for-profiling"]);
+            compiler.args(["-O2", "-fprofile-sample-use=none.prof"]).args(CLANG_FLAGS);
         }
-        compiler.arg("-g").arg(&self.source).arg("-o").arg(self.file(to)).succeed()?;
+        compiler.arg(&self.source).arg("-o").arg(self.file(to)).succeed()?;
         Ok(())
     }
 

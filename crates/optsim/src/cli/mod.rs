@@ -2,6 +2,7 @@
 
 mod console;
 mod output;
+mod prepare;
 mod terminal;
 
 use std::ffi::OsString;
@@ -43,6 +44,8 @@ fn execute(command: &Command) -> Result<(), Error> {
         show(help::VERSION)
     } else if command.task == Task::Optimize {
         optimize(command)
+    } else if let Task::Prepare(wanted) = &command.task {
+        prepare::execute(command, wanted.stage)
     } else {
         answer(command)
     }
