@@ -23,7 +23,7 @@ pub struct Answer<T> {
 
 /// What the runs of one question share.
 pub struct Lab<'a> {
-    profiles: &'a Profiles,
+    pub(crate) profiles: &'a Profiles,
     heuristic: Option<&'a Arc<dyn Heuristic>>,
     progress: Option<&'a Progress>,
     done: AtomicUsize,

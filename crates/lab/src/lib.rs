@@ -14,6 +14,7 @@ pub mod compact;
 pub mod contexts;
 mod demangle;
 pub mod diff;
+pub mod doctor;
 pub mod features;
 mod lab;
 mod names;

@@ -17,10 +17,12 @@ mod annotate;
 mod context;
 mod disambiguate;
 mod frames;
+mod survey;
 mod trace;
 
 pub use annotate::{AnnotateOptions, Annotated, annotate};
 pub use context::{AllocationContext, ProfiledStacks};
 pub use disambiguate::{DisambiguateOptions, DotScope, Error, disambiguate};
 pub use optsim_transform::memprof::{ContextSize, Hint, HintOptions};
+pub use survey::{FramedCall, framed_calls};
 pub use trace::{Trace, TracedCall, trace};

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use optsim_lab::harmless;
+use optsim_lab::{Answer, harmless};
 
 use crate::Diagnostic;
 
@@ -19,6 +19,9 @@ pub enum Error {
     /// A pass refused the module.
     #[error("optsim: error: {}", harmless(.0))]
     Pass(String),
+    /// `optsim doctor --strict` found that the profile does not fit. This is its answer.
+    #[error("optsim: error: the profile does not fit")]
+    Misfit(Answer<String>),
     /// A file could not be read.
     #[error("optsim: error: cannot read '{}': {cause}", harmless(&path.to_string_lossy()))]
     Read {

@@ -42,7 +42,7 @@ pub use optsim_inline::{Candidate, Feature, FeatureValue, Heuristic, HeuristicEr
 pub use optsim_inline_cost::{Breakdown, CostCause, ThresholdCause};
 pub use optsim_ir::Module;
 pub use optsim_lab::{Answer, Counts, Look, Place, Ruling, SiteInfo, Totals};
-pub use optsim_lab::{compact, contexts, diff, features, replay, sweep, why};
+pub use optsim_lab::{compact, contexts, diff, doctor, features, replay, sweep, why};
 pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};
 pub use outcome::Outcome;

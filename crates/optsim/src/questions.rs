@@ -5,6 +5,7 @@ use std::path::Path;
 use optsim_ir::Module;
 use optsim_lab::compact::{self, RemarkFilter};
 use optsim_lab::diff::against::{self, Record};
+use optsim_lab::doctor::{self, DoctorOptions};
 use optsim_lab::sweep::Measure;
 use optsim_lab::why::WhyOptions;
 use optsim_lab::{Answer, Lab, Look, contexts, diff, features, sweep, to_json, why};
@@ -125,13 +126,24 @@ impl Session {
         Ok(Answer { report, warnings: remarks.finish().warnings })
     }
 
+    /// Says whether a sample or heap profile fits the module, after any passes that `options` name.
+    pub fn doctor(
+        &self,
+        input: &Input,
+        options: &Options,
+        profile: &Path,
+        wanted: &DoctorOptions,
+    ) -> Result<Answer<doctor::Report>, Error> {
+        Ok(self.lab().doctor(input.module(), options, profile, wanted)?)
+    }
+
     /// Reads a command's files and answers its question, as the text that the command line would write.
     pub fn answer(&self, command: &Command, look: Look) -> Result<Answer<String>, Error> {
         let format = command.format()?;
         let mut inputs = command.parse_inputs()?;
         let mut warnings: Vec<String> = inputs.iter_mut().flat_map(Input::take_warnings).collect();
         let mut options = command.options.clone();
-        if command.task != Task::Contexts {
+        if !matches!(command.task, Task::Contexts | Task::Doctor(_)) {
             options = command.options_with_profile();
             warnings.extend(warning_if_raw(&inputs));
         }
@@ -164,6 +176,17 @@ impl Session {
             Task::Contexts => {
                 let answer = self.contexts(inputs.remove(0), &options, command.report.profile.as_deref());
                 written!(answer, |report| optsim_lab::harmless(&report.to_string()))
+            }
+            Task::Doctor(wanted) => {
+                let profile = command.report.profile.as_ref().or(command.options.sample.file.as_ref());
+                let profile = profile.ok_or_else(|| Error::Usage("optsim doctor needs --profile PROFILE".into()))?;
+                let answer = self.doctor(&inputs[0], &options, profile, wanted);
+                let fails = wanted.strict && answer.as_ref().is_ok_and(|answer| !answer.report.fits);
+                let report = written!(answer, |report| report.to_text(look));
+                if fails {
+                    return Err(Error::Misfit(Answer { report, warnings }));
+                }
+                report
             }
             Task::Remarks(filter) => written!(self.remarks(&inputs, &options, filter), |report| report.to_string()),
             Task::Optimize | Task::Prepare(_) => unreachable!("it has no format"),

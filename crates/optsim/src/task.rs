@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use optsim_lab::compact::RemarkFilter;
+use optsim_lab::doctor::DoctorOptions;
 use optsim_lab::sweep::Axis;
 use optsim_lab::why::WhyOptions;
 use optsim_options::{OptionGroup, choices, options};
@@ -29,6 +30,8 @@ pub enum Task {
     Remarks(RemarkFilter),
     /// `optsim prepare`.
     Prepare(PrepareOptions),
+    /// `optsim doctor`.
+    Doctor(DoctorOptions),
 }
 
 /// How the help and the parser know a task.
@@ -50,6 +53,13 @@ pub(crate) const TASKS: &[TaskInfo] = &[
         help: "Compile a source file, or all of compile_commands.json, to the IR that the inliner first sees.",
         formats: &[],
         start: || Task::Prepare(PrepareOptions::default()),
+    },
+    TaskInfo {
+        name: "doctor",
+        usage: "FILE --profile PROFILE [--strict]",
+        help: "Say whether a sample or heap profile fits the IR, and what loses the most of it.",
+        formats: PLAIN,
+        start: || Task::Doctor(DoctorOptions::default()),
     },
     TaskInfo {
         name: "remarks",
@@ -101,7 +111,7 @@ impl Task {
     }
 
     pub(crate) fn takes_several_files(&self) -> bool {
-        !matches!(self, Self::Optimize | Self::Contexts | Self::Prepare(_))
+        !matches!(self, Self::Optimize | Self::Contexts | Self::Prepare(_) | Self::Doctor(_))
     }
 
     pub(crate) fn flags(&self) -> Option<&dyn OptionGroup> {
@@ -111,6 +121,7 @@ impl Task {
             Self::Sweep(flags) => Some(flags),
             Self::Remarks(flags) => Some(flags),
             Self::Prepare(flags) => Some(flags),
+            Self::Doctor(flags) => Some(flags),
             Self::Optimize | Self::Features | Self::Contexts => None,
         }
     }
@@ -122,6 +133,7 @@ impl Task {
             Self::Sweep(flags) => Some(flags),
             Self::Remarks(flags) => Some(flags),
             Self::Prepare(flags) => Some(flags),
+            Self::Doctor(flags) => Some(flags),
             Self::Optimize | Self::Features | Self::Contexts => None,
         }
     }
@@ -130,7 +142,7 @@ impl Task {
 options! {
     /// Every command
     pub struct ReportOptions {
-        /// A profile to apply first: a heap profile for `contexts`, and a sample profile for the others.
+        /// A profile: a heap profile for `contexts`, either kind for `doctor`, and a sample profile for the others.
         #[flag = "profile"]
         pub profile: Option<PathBuf> = None,
         /// How to write the answer. `sweep` has all four; `features` has csv and json; the others have text and json.

@@ -21,3 +21,8 @@ pub(crate) fn is_real_call(module: &Module, body: &Body, inst: InstId) -> bool {
 pub(crate) fn is_indirect_call(body: &Body, inst: InstId) -> bool {
     body.call_site(inst).is_some_and(|site| site.callee.as_const().is_none())
 }
+
+/// Branches and phis often carry the location of another block, and intrinsics are mostly not code at all.
+pub(crate) fn takes_samples(module: &Module, body: &Body, inst: InstId) -> bool {
+    !matches!(body[inst].op, Op::Br | Op::Phi) && intrinsic_call(module, body, inst).is_none()
+}

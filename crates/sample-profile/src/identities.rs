@@ -7,6 +7,10 @@ use optsim_profile::sample::{Name, SampleProfile, SuffixPolicy, Symbol};
 pub(crate) const OPT_IN: &str = "use-sample-profile";
 const SUFFIX_POLICY: &str = "sample-profile-suffix-elision-policy";
 
+pub(crate) fn opts_in(module: &Module, function: GlobalId) -> bool {
+    module.function(function).attrs.function(module).string(module, OPT_IN).is_some()
+}
+
 /// A function's symbol, with the policy that the function asks for. Without one, all after the first dot is dropped.
 pub(crate) fn symbol(module: &Module, function: GlobalId) -> Symbol<'_> {
     let policy = match module.function(function).attrs.function(module).string(module, SUFFIX_POLICY) {
@@ -48,9 +52,8 @@ pub(crate) struct Identities {
 impl Identities {
     /// Matches the two up. The profile learns the names that it lacked, so that every function has one.
     pub(crate) fn new(module: &Module, profile: &mut SampleProfile) -> Self {
-        let opts_in = |function| module.function(function).attrs.function(module).string(module, OPT_IN).is_some();
         // Compilers mark the functions to annotate. A module with no marks at all was written by hand, and means all.
-        let all_opt_in = !module.functions().any(opts_in);
+        let all_opt_in = !module.functions().any(|function| opts_in(module, function));
         let names_in_file = profile.names().iter().len();
 
         let mut identities = Self { annotated: SecondaryMap::new(), owners: SecondaryMap::new() };
@@ -59,7 +62,7 @@ impl Identities {
             let name = profile.add_name(profile.names().shorten(symbol(module, function)));
             let owner = &mut identities.owners[name];
             *owner = if matches!(owner, Owner::Nobody) { Owner::One(function) } else { Owner::Disputed };
-            if module.body(function).is_some() && (all_opt_in || opts_in(function)) {
+            if module.body(function).is_some() && (all_opt_in || opts_in(module, function)) {
                 let is_mentioned = (name.as_u32() as usize) < names_in_file;
                 identities.annotated[function] = Some(Identity { name, is_mentioned });
             }

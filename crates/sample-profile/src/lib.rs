@@ -29,9 +29,11 @@ mod lookup;
 mod no_effect;
 mod options;
 mod order;
+mod survey;
 mod visit;
 mod weights;
 
 pub use discriminators::add_discriminators;
 pub use loader::{Settings, apply_profile, read_profile};
 pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
+pub use survey::{Candidate, Code, Outline, Survey};

@@ -55,8 +55,12 @@ impl<'a> Lookup<'a> {
     pub(crate) fn site(&mut self, module: &Module, profile: &SampleProfile, body: &Body, inst: InstId) -> Option<Site> {
         let location = body[inst].location?;
         let samples = self.samples_around(module, profile, location)?;
-        let place = self.encoded_place(module, location)?;
-        Some(Site { samples, place: self.decoded(place) })
+        Some(Site { samples, place: self.place(module, location)? })
+    }
+
+    /// The place of a location in the function whose source it is in.
+    pub(crate) fn place(&mut self, module: &Module, location: MdId) -> Option<Place> {
+        self.encoded_place(module, location).map(|place| self.decoded(place))
     }
 
     /// The samples of the callee of a call or an invoke, if the profile has it inlined there.

@@ -45,7 +45,7 @@ options! {
 
 impl AnnotateOptions {
     /// The means are taken in `f32`, as LLVM takes them: that decides the cases on a threshold.
-    pub(super) fn classify(&self, usage: Usage) -> Hint {
+    pub fn classify(&self, usage: Usage) -> Hint {
         let count = usage.count as f32;
         let density = usage.access_density as f32 / count / 100.0;
         let milliseconds = usage.lifetime as f32 / count;

@@ -65,10 +65,13 @@ fn answer(command: &Command) -> Result<(), Error> {
     let (bar, progress) = terminal::progress();
     let answer = Session::new().with_progress(progress).answer(command, terminal::look(&command.driver.output));
     bar.finish_and_clear();
-    let Answer { report, warnings } = answer?;
+    let (Ok(Answer { report, warnings }) | Err(Error::Misfit(Answer { report, warnings }))) = &answer else {
+        return answer.map(drop);
+    };
     let mut console = Console::new(None);
     warnings.iter().for_each(|warning| console.warning(warning));
-    output.write(|out| out.write_all(report.as_bytes()))?.commit()
+    output.write(|out| out.write_all(report.as_bytes()))?.commit()?;
+    answer.map(drop)
 }
 
 fn optimize(command: &Command) -> Result<(), Error> {

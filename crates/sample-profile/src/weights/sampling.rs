@@ -1,10 +1,10 @@
 //! Giving each block the samples of its instructions.
 
-use optsim_ir::{BlockId, Body, InstId, Module, Op, SecondaryMap};
+use optsim_ir::{BlockId, Body, InstId, Module, SecondaryMap};
 use optsim_remarks::Kind;
 use rustc_hash::FxHashSet;
 
-use crate::calls::{intrinsic_call, is_indirect_call};
+use crate::calls::{is_indirect_call, takes_samples};
 use crate::lookup::Site;
 use crate::visit::Visit;
 
@@ -43,8 +43,7 @@ fn count_of(
     inst: InstId,
     applied: &mut FxHashSet<Site>,
 ) -> Option<u64> {
-    // Branches and phis often carry the location of another block, and intrinsics are mostly not code at all.
-    if matches!(body[inst].op, Op::Br | Op::Phi) || intrinsic_call(module, body, inst).is_some() {
+    if !takes_samples(module, body, inst) {
         return None;
     }
     // The profile has this callee inlined, and it has not been inlined again: so the call is taken to be cold.
