@@ -3,9 +3,11 @@
 //! They need Linux and LLVM 22, which is found through `LLVM_BIN` or else `llvm-config-22`. optsim itself, and
 //! `cargo test`, need neither.
 
+mod browser;
 mod corpus;
 mod parity;
 mod tools;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -21,13 +23,17 @@ enum Task {
     Corpus(corpus::Args),
     /// Score optsim against opt. Exits 1 if a score is under its floor.
     Parity(parity::Args),
+    /// Check `optsim doctor` and `optsim prepare` on the corpus.
+    Workflow(workflow::Args),
+    /// Check the HTML pages in headless Chromium.
+    Browser(browser::Args),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let task = Task::parse();
-    let llvm = Llvm::find()?;
-    match task {
-        Task::Corpus(args) => corpus::build(&llvm, args).map(|()| ExitCode::SUCCESS),
-        Task::Parity(args) => parity::measure(&llvm, args),
+    match Task::parse() {
+        Task::Corpus(args) => corpus::build(&Llvm::find()?, args).map(|()| ExitCode::SUCCESS),
+        Task::Workflow(args) => workflow::check(args).map(|()| ExitCode::SUCCESS),
+        Task::Browser(args) => browser::check(args).map(|()| ExitCode::SUCCESS),
+        Task::Parity(args) => parity::measure(&Llvm::find()?, args),
     }
 }

@@ -112,7 +112,10 @@ impl Line {
             pass: remark.pass,
             kind,
             function: short_name(remark.function()),
-            at: remark.location().map(|location| Place::from(location).to_string()),
+            at: remark
+                .location()
+                .filter(|location| location.line != 0)
+                .map(|location| Place::from(location).to_string()),
             message: pieces.filter_map(shorten).collect(),
             hotness: remark.hotness,
         }

@@ -1,7 +1,8 @@
 //! Questions about runs: each public module here runs passes on a fork of a module, and answers one.
 //!
 //! The questions about the inliner share a [`Lab`], which runs the passes. `trace` watches one run and gives the sites
-//! with their verdicts, `totals` measures what is left at the end, and `page` lays text out for a terminal.
+//! with their verdicts, `totals` measures what is left at the end, `page` lays text out for a terminal, and
+//! `html` lays tables out for a browser.
 //!
 //! # Invariants
 //!
@@ -16,11 +17,13 @@ mod demangle;
 pub mod diff;
 pub mod doctor;
 pub mod features;
+mod html;
 mod lab;
 mod names;
 mod page;
 mod raw;
 pub mod replay;
+pub mod report;
 mod site;
 pub mod sweep;
 mod table;

@@ -62,6 +62,9 @@ struct Entry {
 /// What `--help` shows.
 pub(crate) fn short(task: &Task) -> String {
     if let Some(TaskInfo { name, usage, help, start, .. }) = task.info() {
+        if let Task::Prepare(flags) = start() {
+            return for_terminal(&format!("{help}\n\nUsage: optsim {name} {usage}\n"), &[section(&flags)]);
+        }
         let others = "It also takes -o, and every flag of the passes: see optsim --help-hidden.";
         let introduction = format!("{help}\n\nUsage: optsim {name} {usage} [FLAGS]\n\n{others}\n");
         let sections: Vec<_> =

@@ -42,13 +42,13 @@ pub use optsim_inline::{Candidate, Feature, FeatureValue, Heuristic, HeuristicEr
 pub use optsim_inline_cost::{Breakdown, CostCause, ThresholdCause};
 pub use optsim_ir::Module;
 pub use optsim_lab::{Answer, Counts, Look, Place, Ruling, SiteInfo, Totals};
-pub use optsim_lab::{compact, contexts, diff, doctor, features, replay, sweep, why};
+pub use optsim_lab::{compact, contexts, diff, doctor, features, replay, report, sweep, why};
 pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};
 pub use outcome::Outcome;
 pub use session::Session;
 pub use source::{Input, Source};
-pub use task::{DiffOptions, Format, ReportOptions, SweepOptions, Task};
+pub use task::{DiffOptions, Format, PageOptions, ReportOptions, SweepOptions, Task};
 
 /// Runs the text `ir` through the passes that `flags` name. The flags are those of the command line, but no file is
 /// written: the [`Outcome`] has the results.
@@ -62,13 +62,13 @@ pub fn run(ir: impl Into<Vec<u8>>, flags: impl IntoIterator<Item: AsRef<OsStr>>)
 /// ```
 /// let ir = "define i32 @_Z3onev() { ret i32 1 }  define i32 @f() { %r = call i32 @_Z3onev()  ret i32 %r }";
 /// let remarks = optsim::remarks(ir, ["-passes=inline", "--function=one"])?;
-/// insta::assert_snapshot!(remarks, @"f: inline: 'one' inlined into 'f' with (cost=-35, threshold=337)");
+/// insta::assert_snapshot!(remarks, @"f: inline: 'one' inlined into 'f' with (cost=-30, threshold=337)");
 ///
 /// insta::assert_yaml_snapshot!(remarks, @r#"
 /// - pass: inline
 ///   kind: passed
 ///   function: f
-///   message: "'one' inlined into 'f' with (cost=-35, threshold=337)"
+///   message: "'one' inlined into 'f' with (cost=-30, threshold=337)"
 /// "#);
 /// # Ok::<(), optsim::Error>(())
 /// ```

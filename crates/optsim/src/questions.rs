@@ -8,11 +8,12 @@ use optsim_lab::diff::against::{self, Record};
 use optsim_lab::doctor::{self, DoctorOptions};
 use optsim_lab::sweep::Measure;
 use optsim_lab::why::WhyOptions;
-use optsim_lab::{Answer, Lab, Look, contexts, diff, features, sweep, to_json, why};
+use optsim_lab::{Answer, Lab, Look, contexts, diff, features, report, sweep, to_json, why};
 use optsim_memprof::{AllocationContext, ProfiledStacks};
 use optsim_pipeline::{HeapProfileFile, Options};
 use optsim_remarks::Remarks;
 
+use crate::source::read_source;
 use crate::toolchain::Compiler;
 use crate::{Command, DiffOptions, Error, Format, Input, Session, SweepOptions, Task};
 
@@ -137,6 +138,26 @@ impl Session {
         Ok(self.lab().doctor(input.module(), options, profile, wanted)?)
     }
 
+    /// Gathers all about one run. Source files are read from where the debug information says that they are.
+    pub fn report(
+        &self,
+        input: &Input,
+        options: &Options,
+        heap_profile: Option<&Path>,
+    ) -> Result<Answer<report::Report>, Error> {
+        let mut heap = Answer { report: contexts::Report { contexts: Vec::new() }, warnings: Vec::new() };
+        if heap_profile.is_some() || !AllocationContext::all_in(input.module()).is_empty() {
+            heap = self.contexts(
+                input.clone(),
+                &Options { pipeline: Default::default(), ..options.clone() },
+                heap_profile,
+            )?;
+        }
+        let mut answer = self.lab().report(input.module(), options, heap.report.contexts, &read_source)?;
+        answer.warnings.extend(heap.warnings);
+        Ok(answer)
+    }
+
     /// Reads a command's files and answers its question, as the text that the command line would write.
     pub fn answer(&self, command: &Command, look: Look) -> Result<Answer<String>, Error> {
         let format = command.format()?;
@@ -158,11 +179,18 @@ impl Session {
             Task::Why(wanted) => written!(self.why(&inputs, &options, wanted), |report| report.to_text(look)),
             Task::Diff(DiffOptions { a, b: Some(b), against: None }) => {
                 let (a, b) = (Command::extend(&options, "--a", a)?, Command::extend(&options, "--b", b)?);
-                written!(self.diff(&inputs, &a, &b), |report| report.to_text(look))
+                written!(self.diff(&inputs, &a, &b), |report| match format {
+                    Format::Html => report.to_html(),
+                    _ => report.to_text(look),
+                })
             }
             Task::Diff(DiffOptions { a, b: None, against: Some(remarks) }) => {
-                written!(self.diff_against(&inputs, &Command::extend(&options, "--a", a)?, remarks), |report| report
-                    .to_text(look))
+                written!(self.diff_against(&inputs, &Command::extend(&options, "--a", a)?, remarks), |report| {
+                    match format {
+                        Format::Html => report.to_html(),
+                        _ => report.to_text(look),
+                    }
+                })
             }
             Task::Diff(_) => {
                 return Err(Error::Usage("optsim diff needs either --b='FLAGS' or --against REMARKS.yaml".into()));
@@ -170,6 +198,7 @@ impl Session {
             Task::Sweep(wanted) => written!(self.sweep(&inputs, &options, wanted), |report| match format {
                 Format::Csv => report.to_csv(),
                 Format::Svg => report.to_svg(),
+                Format::Html => report.to_html(),
                 Format::Text | Format::Json => report.to_text(look),
             }),
             Task::Features => written!(self.features(&inputs, &options), |report| report.to_csv()),
@@ -187,6 +216,15 @@ impl Session {
                     return Err(Error::Misfit(Answer { report, warnings }));
                 }
                 report
+            }
+            Task::Report(wanted) => {
+                let mut heap_profile = wanted.heap_profile.clone();
+                if let (Some(profile), None) = (&command.report.profile, &heap_profile)
+                    && self.lab().is_heap_profile(profile)?
+                {
+                    (heap_profile, options) = (Some(profile.clone()), command.options.clone());
+                }
+                written!(self.report(&inputs[0], &options, heap_profile.as_deref()), |report| report.to_html())
             }
             Task::Remarks(filter) => written!(self.remarks(&inputs, &options, filter), |report| report.to_string()),
             Task::Optimize | Task::Prepare(_) => unreachable!("it has no format"),

@@ -105,6 +105,12 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_within(file, size.try_into().unwrap_or(usize::MAX), MAX_SOURCE_BYTES)
 }
 
+/// The text of a source file that debug information names. A pipe or a device is left unopened.
+pub(crate) fn read_source(path: &Path) -> Option<String> {
+    let bytes = path.is_file().then(|| read_file(path))?.ok()?;
+    Some(bstr::ByteVec::into_string_lossy(bytes))
+}
+
 /// Reads at most `limit` bytes. The size of a pipe or a device is not known ahead, and it may never end.
 fn read_within(reader: impl Read, known_size: usize, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();

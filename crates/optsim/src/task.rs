@@ -32,6 +32,8 @@ pub enum Task {
     Prepare(PrepareOptions),
     /// `optsim doctor`.
     Doctor(DoctorOptions),
+    /// `optsim report`.
+    Report(PageOptions),
 }
 
 /// How the help and the parser know a task.
@@ -62,6 +64,13 @@ pub(crate) const TASKS: &[TaskInfo] = &[
         start: || Task::Doctor(DoctorOptions::default()),
     },
     TaskInfo {
+        name: "report",
+        usage: "FILE -o REPORT.html [--profile PROFILE] [--heap-profile PROFILE]",
+        help: "Write one page with every decision, each function's growth, the source and the allocation contexts.",
+        formats: &[Format::Html, Format::Json],
+        start: || Task::Report(PageOptions::default()),
+    },
+    TaskInfo {
         name: "remarks",
         usage: "FILE... [--pass P] [--function F] [--file SOURCE]",
         help: "Print one short, stable line for each remark.",
@@ -79,14 +88,14 @@ pub(crate) const TASKS: &[TaskInfo] = &[
         name: "diff",
         usage: "FILE... [--a=FLAGS] --b=FLAGS | --against REMARKS.yaml",
         help: "List the verdicts that differ between two settings, or from those of a real compiler.",
-        formats: PLAIN,
+        formats: &[Format::Text, Format::Json, Format::Html],
         start: || Task::Diff(DiffOptions::default()),
     },
     TaskInfo {
         name: "sweep",
         usage: "FILE... --vary NAME=FIRST..LAST:STEP [--vary NAME=A,B] [--measure]",
         help: "Run a grid of settings, and give the size and the executed calls at each.",
-        formats: &[Format::Text, Format::Json, Format::Csv, Format::Svg],
+        formats: &[Format::Text, Format::Json, Format::Csv, Format::Svg, Format::Html],
         start: || Task::Sweep(SweepOptions::default()),
     },
     TaskInfo {
@@ -105,47 +114,47 @@ pub(crate) const TASKS: &[TaskInfo] = &[
     },
 ];
 
+/// The flags of a task, by whichever kind of reference it is given.
+macro_rules! own_flags {
+    ($task:expr) => {
+        match $task {
+            Task::Why(flags) => Some(flags),
+            Task::Diff(flags) => Some(flags),
+            Task::Sweep(flags) => Some(flags),
+            Task::Remarks(flags) => Some(flags),
+            Task::Prepare(flags) => Some(flags),
+            Task::Doctor(flags) => Some(flags),
+            Task::Report(flags) => Some(flags),
+            Task::Optimize | Task::Features | Task::Contexts => None,
+        }
+    };
+}
+
 impl Task {
     pub(crate) fn info(&self) -> Option<&'static TaskInfo> {
         TASKS.iter().find(|info| std::mem::discriminant(&(info.start)()) == std::mem::discriminant(self))
     }
 
     pub(crate) fn takes_several_files(&self) -> bool {
-        !matches!(self, Self::Optimize | Self::Contexts | Self::Prepare(_) | Self::Doctor(_))
+        !matches!(self, Self::Optimize | Self::Contexts | Self::Prepare(_) | Self::Doctor(_) | Self::Report(_))
     }
 
     pub(crate) fn flags(&self) -> Option<&dyn OptionGroup> {
-        match self {
-            Self::Why(flags) => Some(flags),
-            Self::Diff(flags) => Some(flags),
-            Self::Sweep(flags) => Some(flags),
-            Self::Remarks(flags) => Some(flags),
-            Self::Prepare(flags) => Some(flags),
-            Self::Doctor(flags) => Some(flags),
-            Self::Optimize | Self::Features | Self::Contexts => None,
-        }
+        own_flags!(self)
     }
 
     pub(crate) fn flags_mut(&mut self) -> Option<&mut dyn OptionGroup> {
-        match self {
-            Self::Why(flags) => Some(flags),
-            Self::Diff(flags) => Some(flags),
-            Self::Sweep(flags) => Some(flags),
-            Self::Remarks(flags) => Some(flags),
-            Self::Prepare(flags) => Some(flags),
-            Self::Doctor(flags) => Some(flags),
-            Self::Optimize | Self::Features | Self::Contexts => None,
-        }
+        own_flags!(self)
     }
 }
 
 options! {
     /// Every command
     pub struct ReportOptions {
-        /// A profile: a heap profile for `contexts`, either kind for `doctor`, and a sample profile for the others.
+        /// A profile: a heap profile for `contexts`, either kind for `doctor` and `report`, and a sample profile for the others.
         #[flag = "profile"]
         pub profile: Option<PathBuf> = None,
-        /// How to write the answer. `sweep` has all four; `features` has csv and json; the others have text and json.
+        /// How to write the answer. All have json. `sweep` has every format; `diff` and `report` have html; `features` has csv.
         #[flag = "format"]
         pub format: Option<Format> = None,
     }
@@ -162,6 +171,17 @@ choices! {
         Csv = "csv",
         /// A plot.
         Svg = "svg",
+        /// A page for a browser.
+        Html = "html",
+    }
+}
+
+options! {
+    /// optsim report
+    pub struct PageOptions {
+        /// A heap profile, for when `--profile` names a sample profile.
+        #[flag = "heap-profile"]
+        pub heap_profile: Option<PathBuf> = None,
     }
 }
 

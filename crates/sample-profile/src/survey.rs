@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use optsim_ir::{GlobalId, MdId, Module};
+use optsim_ir::{GlobalId, MdId, Module, Subprogram};
 use optsim_profile::sample::{Name, Place, SampleProfile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,10 +43,18 @@ pub struct Outline {
 /// The code at one place.
 #[derive(Debug, Default)]
 pub struct Code {
-    /// Whether the loader would count it. It passes over branches, phis and intrinsics.
+    /// Whether the loader would count it. It passes over branches, phis and intrinsics, and sees no prologue.
     pub takes_samples: bool,
     /// What it calls. `None` is an indirect call, which matches any callee.
     pub callees: Vec<Option<Name>>,
+}
+
+impl Outline {
+    /// It starts with the opening brace, where machine code has its prologue and IR has nothing.
+    fn new(Subprogram { id, line, scope_line, .. }: Subprogram<'_>) -> Self {
+        let brace = Place { line_offset: scope_line.saturating_sub(line), discriminator: 0 };
+        Self { subprogram: id, places: [(brace, Code::default())].into() }
+    }
 }
 
 impl Survey {
@@ -76,8 +84,7 @@ impl Survey {
                         break;
                     };
                     let owner = if at.inlined_at.is_some() { name_of(subprogram.symbol_name()) } else { name };
-                    let outline = survey.outlines.entry(owner);
-                    let outline = outline.or_insert(Outline { subprogram: subprogram.id, places: BTreeMap::new() });
+                    let outline = survey.outlines.entry(owner).or_insert_with(|| Outline::new(subprogram));
                     let code = outline.places.entry(place).or_default();
                     code.takes_samples |= counts;
                     code.callees.extend(callee.filter(|callee| !code.callees.contains(callee)));

@@ -4,6 +4,7 @@
 //! only, and are kept apart from the flips. `against` compares with a real compiler's remarks instead.
 
 pub mod against;
+mod html;
 mod text;
 
 use optsim_inline::Advice;

@@ -20,6 +20,7 @@ use optsim_profile::FileKind;
 use serde::Serialize;
 
 pub use cause::Cause;
+pub(crate) use samples::Surveyed;
 
 use crate::names::Name;
 use crate::{Answer, Lab};
@@ -48,7 +49,7 @@ pub struct Report {
     pub unit: Unit,
     /// What lands on the code that it was recorded for.
     pub applied: u64,
-    /// What no module could use: samples on branches or without a line, and allocations that take no hint.
+    /// What no module could use: samples on branches, in prologues or without a line, and allocations that take no hint.
     pub unusable: u64,
     /// What belongs to other files of the program.
     pub elsewhere: u64,

@@ -29,6 +29,9 @@ impl Shift {
                 gain += score - unmoved[index];
                 misses_before += i32::from(unmoved[index] == 0);
                 misses_after += i32::from(score == 0);
+                // Code cannot move up past other code, so what the profile has between would have been deleted.
+                let deleted = offsets[..index].partition_point(|&offset| offset < moved)..index;
+                let gain = gain - unmoved[deleted].iter().sum::<i32>();
                 let starts_line = index == 0 || offsets[index - 1] < from;
                 let explains_all = misses_after == 0 && index <= first_miss;
                 let needed = if explains_all { 2 * LINE_EVIDENCE } else { CALL_EVIDENCE };
@@ -69,5 +72,10 @@ mod tests {
     fn one_line_that_was_optimised_away_is_no_shift() {
         assert_eq!(find(&[1, 2, 3, 4], &[1, 2, 3]), None);
         assert_eq!(find(&[1, 2, 3, 4], &[1, 3, 4]), None);
+    }
+
+    #[test]
+    fn stray_records_are_not_moved_onto_lines_that_have_their_own() {
+        assert_eq!(find(&[1, 2, 29, 30], &[1, 2]), None);
     }
 }

@@ -7,12 +7,15 @@ use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
 /// The rest are added up in one line.
 const MOST_LOSSES: usize = 8;
 
+/// So is a loss of less than one in this many.
+const NEGLIGIBLE_PARTS: u64 = 1000;
+
 impl Report {
     /// The report as text: the verdict, then the largest losses.
     pub fn to_text(&self, look: Look) -> String {
         let Self { fits, applied, unusable, elsewhere, lost, .. } = *self;
         let (unit, of_no_use) = match self.unit {
-            Unit::Samples => ("samples", "on branches or without a line"),
+            Unit::Samples => ("samples", "on branches, in prologues or without a line"),
             Unit::Contexts => ("contexts", "of allocations that take no hint"),
         };
         let counted = applied.saturating_add(lost);
@@ -26,7 +29,8 @@ impl Report {
             }
         }
 
-        let (shown, rest) = self.losses.split_at(self.losses.len().min(MOST_LOSSES));
+        let matters = |loss: &&Loss| loss.cause.is_harmful() || loss.amount >= counted / NEGLIGIBLE_PARTS;
+        let (shown, rest) = self.losses.split_at(self.losses.iter().take(MOST_LOSSES).take_while(matters).count());
         for alike in shown.chunk_by(|a, b| a.fix == b.fix) {
             page.gap();
             for Loss { function, amount, description, .. } in alike {
@@ -43,7 +47,11 @@ impl Report {
             page.gap();
             page.line(
                 0,
-                [plain(format!("{:>6}  {} smaller losses, which --format json lists", percent(amount), rest.len()))],
+                [plain(format!(
+                    "{:>6}  in smaller losses: {}, which --format json lists",
+                    percent(amount),
+                    rest.len()
+                ))],
             );
         }
         page.finish()

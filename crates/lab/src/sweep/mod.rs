@@ -1,6 +1,7 @@
 //! `optsim sweep`: the totals at each point of a grid of settings, and which points no other beats.
 
 mod axis;
+mod html;
 mod plot;
 mod text;
 

@@ -171,7 +171,7 @@ impl Lab<'_> {
 }
 
 impl Reasons {
-    fn of(moment: &Moment, breakdown: &Breakdown) -> Self {
+    pub(crate) fn of(moment: &Moment, breakdown: &Breakdown) -> Self {
         let cost_benefit = match breakdown.benefit {
             Some(Ok(found)) => {
                 CostBenefit { ran: true, reason: None, size: Some(found.size), savings: Some(found.savings) }

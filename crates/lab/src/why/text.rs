@@ -39,10 +39,7 @@ impl Explanation {
         page.line(2, [styled(FAINT, site.circumstances() + &module)]);
 
         if let Some((cost, threshold)) = ruling.cost.zip(ruling.threshold) {
-            let withdrawn = |item: &Item| item.amount < 0 && item.description.starts_with("bonus");
-            let step = |item: &Item| {
-                (item.amount, format!("{}{}", item.description, if withdrawn(item) { ", withdrawn" } else { "" }))
-            };
+            let step = |item: &Item| (item.amount, item.words());
             list(page, format!("Threshold {threshold}"), reasons.threshold_items.iter().map(step));
             list(
                 page,
@@ -89,6 +86,13 @@ impl Explanation {
 fn list(page: &mut Page, heading: String, items: impl Iterator<Item = (i64, String)>) {
     page.line(2, [styled(STRONG, heading)]);
     items.for_each(|(amount, words)| page.line(4, [plain(format!("{amount:>+6}  {words}"))]));
+}
+
+impl Item {
+    pub(crate) fn words(&self) -> String {
+        let is_withdrawn = self.amount < 0 && self.description.starts_with("bonus");
+        format!("{}{}", self.description, if is_withdrawn { ", withdrawn" } else { "" })
+    }
 }
 
 impl Change {
