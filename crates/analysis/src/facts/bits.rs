@@ -332,6 +332,22 @@ impl Facts<'_> {
             || self.with_number(BinaryOp::AShr, value).is_some_and(|(_, by)| by.unsigned() + 1 == by.bits().into())
     }
 
+    /// Whether a value has exactly one bit set.
+    pub(crate) fn is_power_of_two(self, value: Value) -> bool {
+        let Some(deeper) = self.deeper() else { return false };
+        let keeps_its_bit = || self.flags(value).intersects(Flags::NUW | Flags::NSW | Flags::EXACT);
+        match self.definition(value) {
+            // Shifting the bit of 1 out would be poison.
+            Some((Op::Binary(BinaryOp::Shl), &[shifted, _])) if self.is_one(shifted) => true,
+            Some((Op::Binary(BinaryOp::Shl | BinaryOp::LShr), &[shifted, _])) => {
+                keeps_its_bit() && deeper.is_power_of_two(shifted)
+            }
+            Some((Op::Cast(CastOp::ZExt), &[narrow])) => deeper.is_power_of_two(narrow),
+            Some((Op::Select, operands)) => operands[1..].iter().all(|arm| deeper.is_power_of_two(*arm)),
+            _ => self.int(value).is_some_and(|int| int.unsigned().is_power_of_two()),
+        }
+    }
+
     /// Whether a value has at most one bit set.
     pub(crate) fn is_power_of_two_or_zero(self, value: Value) -> bool {
         let Some(deeper) = self.deeper() else { return false };

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use optsim_ir::{AttrKind, BinaryOp, CastOp, Flags, InstId, KnownAttachment, Op, Value};
+use optsim_ir::{AttrKind, BinaryOp, CastOp, Flags, InstId, Intrinsic, KnownAttachment, Op, Value};
 
 use super::Facts;
 use crate::{effects, fold};
@@ -79,6 +79,12 @@ impl Facts<'_> {
         false
     }
 
+    /// The call of `llvm.*.with.overflow` that a value is extracted from.
+    fn checked_operation_of(self, value: Value) -> Option<Value> {
+        let (Op::ExtractValue, &[pair, _]) = self.definition(value)? else { return None };
+        (Intrinsic::SaddWithOverflow..=Intrinsic::UmulWithOverflow).contains(&self.intrinsic(pair)?.0).then_some(pair)
+    }
+
     /// Whether `consequence` is poison whenever `cause` is.
     pub(crate) fn poison_spreads(self, cause: Value, consequence: Value) -> bool {
         fn carries(facts: Facts, cause: Value, to: Value, steps: u8) -> bool {
@@ -89,7 +95,15 @@ impl Facts<'_> {
                 }
                 _ => &[],
             };
-            cause == to || (steps > 0 && carriers.iter().any(|operand| carries(facts, cause, *operand, steps - 1)))
+            // The result and the flag of a checked operation are poison together, and whenever an operand is.
+            let is_twin = || {
+                let checked = facts.checked_operation_of(to)?;
+                let (_, operands) = facts.intrinsic(checked)?;
+                Some(facts.checked_operation_of(cause) == Some(checked) || operands.contains(&cause))
+            };
+            cause == to
+                || (steps > 0 && is_twin() == Some(true))
+                || (steps > 0 && carriers.iter().any(|operand| carries(facts, cause, *operand, steps - 1)))
         }
         let only_passes_it_on = |inst: InstId| {
             let spreads = |operand: &Value| {

@@ -1,7 +1,7 @@
 //! Calls to intrinsics, and calls to nothing.
 
 use optsim_ir::Intrinsic::{self, *};
-use optsim_ir::{CastOp, InstId, IntPredicate, TailKind, TypeId, Value};
+use optsim_ir::{BinaryOp, CastOp, InstId, IntPredicate, TailKind, TypeId, Value};
 
 use super::Simplifier;
 use crate::facts::Kinds;
@@ -52,6 +52,7 @@ impl Simplifier<'_> {
                 Some(value)
             }
             (_, Some((inner, _))) if rounds(intrinsic) && rounds(inner) => Some(value),
+            (Ctpop, _) if self.is_power_of_two(value) => self.number_like(value, 1),
             (Ctpop, _) => (self.bits(value)?.most() <= 1).then_some(value),
             _ => None,
         }
@@ -63,6 +64,7 @@ impl Simplifier<'_> {
         match intrinsic {
             Umax | Umin | Smax | Smin => self.extreme(intrinsic, left, right),
             Abs => matches!(self.intrinsic(left), Some((Abs, _))).then_some(left),
+            Cttz => self.binary(BinaryOp::Shl, left).filter(|shift| self.is_one(shift.left)).map(|shift| shift.right),
             UsubWithOverflow | SsubWithOverflow | UsubSat | SsubSat if left == right => zero(),
             UmulWithOverflow | SmulWithOverflow if either(&|value| self.is_zero(value)) => zero(),
             UaddSat if either(&|value| self.is_all_ones(value)) => self.all_ones_like(left),
