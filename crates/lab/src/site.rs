@@ -97,15 +97,30 @@ pub struct Ruling {
     pub threshold: Option<i64>,
 }
 
-/// The whole cost and the threshold, where they count.
-pub(crate) fn figures(breakdown: &Breakdown) -> Option<(i64, i64)> {
-    breakdown.is_weighed().then(|| (breakdown.cost(), breakdown.threshold()))
+/// What a walk to the callee's end finds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Whole {
+    /// The cost and the threshold.
+    Figures(i64, i64),
+    /// An attribute or an obstacle, which makes the numbers moot.
+    Settled(Verdict),
+}
+
+impl Whole {
+    pub(crate) fn of(breakdown: &Breakdown) -> Self {
+        if breakdown.is_weighed() {
+            Self::Figures(breakdown.cost(), breakdown.threshold())
+        } else {
+            Self::Settled(breakdown.verdict)
+        }
+    }
 }
 
 impl Ruling {
-    pub(crate) fn new(decision: &Decision, figures: Option<(i64, i64)>) -> Self {
-        let (cost, threshold) = figures.unzip();
-        Self { inlined: decision.outcome == Outcome::Inlined, reason: reason(decision, figures), cost, threshold }
+    pub(crate) fn new(decision: &Decision, whole: Whole) -> Self {
+        let (cost, threshold) =
+            if let Whole::Figures(cost, threshold) = whole { (Some(cost), Some(threshold)) } else { (None, None) };
+        Self { inlined: decision.outcome == Outcome::Inlined, reason: reason(decision, whole), cost, threshold }
     }
 
     pub(crate) fn verb(&self) -> &'static str {
@@ -113,7 +128,7 @@ impl Ruling {
     }
 }
 
-fn reason(decision: &Decision, figures: Option<(i64, i64)>) -> String {
+fn reason(decision: &Decision, whole: Whole) -> String {
     match (decision.outcome, decision.advice) {
         (Outcome::Blocked(obstacle), _) => obstacle.to_string(),
         (Outcome::Recursive, _) => "it came from inlining its own callee".into(),
@@ -121,15 +136,17 @@ fn reason(decision: &Decision, figures: Option<(i64, i64)>) -> String {
         (_, Advice::Mandatory) => "always inline attribute".into(),
         (_, Advice::Defer(_)) => "deferred, so that its caller can be inlined".into(),
         (_, Advice::Ignore) => "passed over by a replay file or by a pass for mandatory calls".into(),
-        (_, Advice::Inline(verdict) | Advice::Refuse(verdict)) => match (verdict, figures) {
+        (_, Advice::Inline(verdict) | Advice::Refuse(verdict)) => match (verdict, whole) {
             (Verdict::Always(reason) | Verdict::Never(reason), _) => reason.text().into(),
             (Verdict::Weighed { cost, threshold }, _) if cost < threshold => {
                 format!("cost {cost} is below threshold {threshold}")
             }
-            (_, Some((cost, threshold))) if cost >= threshold => {
+            // The pass stopped at the threshold, but no threshold would have helped.
+            (_, Whole::Settled(Verdict::Never(obstacle))) => obstacle.text().into(),
+            (_, Whole::Figures(cost, threshold)) if cost >= threshold => {
                 format!("cost {cost} is not below threshold {threshold}")
             }
-            // The rest of the callee would have lowered the cost again, or has something that cannot be inlined.
+            // The rest of the callee would have lowered the cost again.
             (Verdict::Weighed { cost, threshold }, _) => {
                 format!("the walk stopped at cost {cost}, against threshold {threshold}")
             }

@@ -105,9 +105,17 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     read_within(file, size.try_into().unwrap_or(usize::MAX), MAX_SOURCE_BYTES)
 }
 
-/// The text of a source file that debug information names. A pipe or a device is left unopened.
+/// The text of a source file that debug information names. That text goes into pages that get shared, and IR from
+/// someone else can name any file, so only what is named like source code is opened.
 pub(crate) fn read_source(path: &Path) -> Option<String> {
-    let bytes = path.is_file().then(|| read_file(path))?.ok()?;
+    const EXTENSIONS: &str = "c h cc cpp cxx c++ hh hpp hxx h++ inc inl ipp tcc def m mm cu cuh cl rs swift zig";
+    let path = path.canonicalize().ok()?;
+    let is_source = match path.extension() {
+        Some(extension) => EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known)),
+        // The headers of the C++ library.
+        None => path.iter().any(|folder| folder == "c++"),
+    };
+    let bytes = (is_source && path.is_file()).then(|| read_file(&path))?.ok()?;
     Some(bstr::ByteVec::into_string_lossy(bytes))
 }
 
@@ -126,6 +134,16 @@ fn read_within(reader: impl Read, known_size: usize, limit: usize) -> io::Result
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_source_code_is_read_for_a_report() {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name| {
+            std::fs::write(folder.path().join(name), "text").unwrap();
+            read_source(&folder.path().join(name))
+        };
+        assert_eq!([read("a.cpp"), read("id_rsa"), read("keys.json")], [Some("text".into()), None, None]);
+    }
 
     #[test]
     fn an_endless_input_is_refused_at_the_limit() {

@@ -14,7 +14,7 @@ use optsim_pipeline::{Error, Options};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::site::figures;
+use crate::site::Whole;
 use crate::trace::SiteKey;
 use crate::{Answer, Lab, Ruling, SiteInfo, Totals};
 
@@ -69,8 +69,8 @@ impl Lab<'_> {
             let moment = &mut *sighting.moment;
             Some(match moment.decision.advice {
                 // The walk of a site that is inlined has run to its end already.
-                Advice::Inline(Verdict::Weighed { cost, threshold }) => Some((cost.into(), threshold.into())),
-                _ => figures(&moment.costs.break_down(moment.scene, moment.site)),
+                Advice::Inline(Verdict::Weighed { cost, threshold }) => Whole::Figures(cost.into(), threshold.into()),
+                _ => Whole::of(&moment.costs.break_down(moment.scene, moment.site)),
             })
         })?;
         let totals = Totals::of(&trace.trial);

@@ -16,7 +16,7 @@ pub use functions::{Function, Inlined};
 pub use source::{ReadSource, SourceLine};
 
 use crate::lab::Trial;
-use crate::site::figures;
+use crate::site::Whole;
 use crate::why::{Explanation, Reasons};
 use crate::{Answer, Lab, Ruling, Totals, contexts};
 
@@ -54,14 +54,14 @@ impl Lab<'_> {
         let trace = self.trace(module, options, |sighting| {
             let moment = &mut *sighting.moment;
             let breakdown = moment.costs.break_down(moment.scene, moment.site);
-            Some((figures(&breakdown), Reasons::of(moment, &breakdown)))
+            Some((Whole::of(&breakdown), Reasons::of(moment, &breakdown)))
         })?;
         let before = Totals::of(&Trial { module: module.clone(), log: DecisionLog::default() });
         let (after, functions) = (Totals::of(&trace.trial), functions::list(module, &trace));
 
         let mut sites = Vec::from_iter(trace.verdicts(module).into_iter().map(|(_, seen)| {
-            let (figures, reasons) = seen.detail;
-            Explanation { site: seen.info, ruling: Ruling::new(&seen.decision, figures), reasons, changes: None }
+            let (whole, reasons) = seen.detail;
+            Explanation { site: seen.info, ruling: Ruling::new(&seen.decision, whole), reasons, changes: None }
         }));
         sites.sort_by(|a, b| a.ruling.inlined.cmp(&b.ruling.inlined).then(a.site.by_heat(&b.site)));
         let surveyed = options.sample.file.as_ref().map(|path| self.survey(module, path, options)).transpose()?;

@@ -21,7 +21,7 @@ use serde::Serialize;
 pub use filter::SourceLine;
 pub use remedies::{Change, ChangeKind};
 
-use crate::site::figures;
+use crate::site::Whole;
 use crate::trace::{Seen, Sighting};
 use crate::{Answer, Lab, Place, Ruling, SiteInfo};
 use remedies::Leads;
@@ -114,7 +114,7 @@ pub struct CostBenefit {
 }
 
 struct Finding {
-    figures: Option<(i64, i64)>,
+    whole: Whole,
     reasons: Reasons,
     leads: Option<Leads>,
 }
@@ -149,7 +149,7 @@ impl Lab<'_> {
                 probed.insert(moment.decision.site);
             }
             let leads = probed.contains(&moment.decision.site).then(|| Leads::find(moment, &breakdown));
-            Some(Finding { figures: figures(&breakdown), reasons: Reasons::of(moment, &breakdown), leads })
+            Some(Finding { whole: Whole::of(&breakdown), reasons: Reasons::of(moment, &breakdown), leads })
         })?;
 
         let verdicts = trace.verdicts(module);
@@ -162,7 +162,7 @@ impl Lab<'_> {
             .into_iter();
         let explain = |(_, Seen { decision, info, detail, .. }): (_, Seen<Finding>)| Explanation {
             site: info,
-            ruling: Ruling::new(&decision, detail.figures),
+            ruling: Ruling::new(&decision, detail.whole),
             reasons: detail.reasons,
             changes: detail.leads.and_then(|_| changes.next()),
         };
