@@ -1,13 +1,13 @@
 //! The context graph: a node for each call or copy of one, and an edge where a context runs from one to the next.
 //!
-//! The one fact that is stored is which node each [`Visit`] is at. Edges and tallies follow from it, and are kept up as
+//! The one fact that is stored is the two ends of each [`Visit`]. Edges and tallies follow from it, and are kept up as
 //! visits move. So a move costs as much as the contexts that move, however many others share the node.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use optsim_ir::{PrimaryMap, id};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::survey::{ContextId, Route, Step, Survey};
 
@@ -78,6 +78,10 @@ pub(super) struct Visit {
     pub(super) context: ContextId,
     pub(super) is_cold: bool,
     pub(super) node: NodeId,
+    /// The node that it comes from. On a cycle this need not be where the next visit out is: see [`Graph::move_share`].
+    pub(super) caller: Option<NodeId>,
+    /// The context's visits to one call form a ring, which without recursion holds just this one.
+    next_turn: VisitId,
 }
 
 #[derive(Debug)]
@@ -94,12 +98,13 @@ pub(super) struct Node {
     pub(super) callees: BTreeSet<NodeId>,
 }
 
-/// An edge is never empty: it goes with its last visit.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Edge {
     /// The visits at the callee's end.
     pub(super) visits: BTreeSet<VisitId>,
     pub(super) tally: Tally,
+    /// Whether it closes a cycle.
+    pub(super) is_back: bool,
     /// Its place in the queue of the callee's callers. A new edge joins at the back.
     ticket: usize,
 }
@@ -110,6 +115,8 @@ pub(super) struct Graph {
     visits: PrimaryMap<VisitId, Visit>,
     originals: FxHashMap<Step, NodeId>,
     tickets: usize,
+    /// Whether an edge can be without visits. LLVM's can while it splits calls, and they sway its choices.
+    keeps_idle_edges: bool,
     /// Steps of work done on the graph since it was built.
     pub(super) effort: usize,
 }
@@ -146,10 +153,13 @@ impl Graph {
             }
         }
         for (context, route) in (0..).map(ContextId::at).zip(routes) {
-            for step in &route.steps {
-                let node = graph.originals[step];
-                graph.visits.push(Visit { context, is_cold: route.is_cold, node });
-                graph.nodes[node].tally.add(route.is_cold, 1);
+            let mut first_turns = FxHashMap::default();
+            let nodes: Vec<_> = route.steps.iter().map(|step| graph.originals[step]).collect();
+            for (index, &node) in nodes.iter().enumerate() {
+                let (id, caller) = (graph.visits.next_key(), nodes.get(index + 1).copied());
+                graph.visits.push(Visit { context, is_cold: route.is_cold, node, caller, next_turn: id });
+                let first = *first_turns.entry(node).or_insert(id);
+                graph.visits[id].next_turn = std::mem::replace(&mut graph.visits[first].next_turn, id);
             }
         }
         graph.visits.keys().for_each(|visit| graph.link(visit));
@@ -187,17 +197,17 @@ impl Graph {
 
     /// The same context's visit one step nearer to its allocation.
     pub(super) fn inner(&self, visit: VisitId) -> Option<VisitId> {
-        self.in_same_context(visit, visit.index().checked_sub(1)?)
+        let inner = VisitId::at(visit.index().checked_sub(1)?);
+        (self[inner].context == self[visit].context).then_some(inner)
     }
 
-    /// The same context's visit one step further out.
-    pub(super) fn outer(&self, visit: VisitId) -> Option<VisitId> {
-        self.in_same_context(visit, visit.index() + 1)
-    }
-
-    fn in_same_context(&self, visit: VisitId, other: usize) -> Option<VisitId> {
-        let other = VisitId::at(other);
-        (self.visits.get(other)?.context == self[visit].context).then_some(other)
+    /// Every visit by which the contexts of `share` go on from `node`, on any of their turns there.
+    pub(super) fn onward(&self, node: NodeId, share: &[VisitId]) -> Vec<VisitId> {
+        let firsts = share.chunk_by(|&a, &b| self[a].context == self[b].context).map(|visits| visits[0]);
+        let turns = firsts.flat_map(|first| {
+            std::iter::successors(Some(first), move |&turn| Some(self[turn].next_turn).filter(|&next| next != first))
+        });
+        turns.filter_map(|turn| self.inner(turn)).filter(|&inner| self[inner].caller == Some(node)).collect()
     }
 
     pub(super) fn edge(&self, caller: NodeId, callee: NodeId) -> Option<&Edge> {
@@ -215,9 +225,9 @@ impl Graph {
 
     /// A node's callers, in the order of their queue.
     pub(super) fn callers(&self, node: NodeId) -> Vec<NodeId> {
-        let mut callers: Vec<_> = self[node].callers.keys().copied().collect();
-        callers.sort_by_cached_key(|caller| self[node].callers[caller].ticket);
-        callers
+        let mut queue: Vec<_> = self[node].callers.iter().map(|(&caller, edge)| (edge.ticket, caller)).collect();
+        queue.sort_unstable();
+        queue.into_iter().map(|(_, caller)| caller).collect()
     }
 
     /// Sends a caller to the back of a node's queue.
@@ -250,45 +260,118 @@ impl Graph {
         self.nodes[node].version = version;
     }
 
-    /// Makes `caller` call the copy `to` in place of `from`.
-    pub(super) fn move_edge(&mut self, caller: NodeId, from: NodeId, to: NodeId) {
-        let visits: Vec<_> = self.edge(caller, from).into_iter().flat_map(|edge| &edge.visits).copied().collect();
-        visits.into_iter().for_each(|visit| self.move_visit(visit, to));
+    pub(super) fn mark_back_edge(&mut self, caller: NodeId, callee: NodeId) {
+        self.edge_mut(caller, callee).is_back = true;
     }
 
+    /// Keeps edges that have no visits, until [`Self::drop_idle_edges`].
+    pub(super) fn keep_idle_edges(&mut self) {
+        self.keeps_idle_edges = true;
+    }
+
+    pub(super) fn drop_idle_edges(&mut self) {
+        self.keeps_idle_edges = false;
+        self.nodes.keys().for_each(|node| self.drop_idle_edges_from(node));
+    }
+
+    pub(super) fn drop_idle_edges_from(&mut self, caller: NodeId) {
+        for callee in self[caller].callees.clone() {
+            if self.edge_mix(caller, callee) == Mix::Empty {
+                self.remove_edge(caller, callee);
+            }
+        }
+    }
+
+    /// Makes a copy of a node, with an idle edge for each that the node has to a callee.
+    pub(super) fn copy_with_edges(&mut self, node: NodeId) -> NodeId {
+        let copy = self.copy(node);
+        for callee in self[node].callees.clone() {
+            self.edge_mut(copy, if callee == node { copy } else { callee });
+            self.effort += 1;
+        }
+        copy
+    }
+
+    /// Makes `caller` call the copy `to` in place of `from`.
+    pub(super) fn move_edge(&mut self, caller: NodeId, from: NodeId, to: NodeId) {
+        if let Some(edge) = self.edge(caller, from).filter(|_| from != to) {
+            self.move_share(caller, from, &Vec::from_iter(edge.visits.iter().copied()), to);
+        }
+    }
+
+    /// Moves `share`, some visits of one edge in order, to another copy of the edge's callee.
+    ///
+    /// LLVM does not tell a context's turns round a cycle apart. So all of them go on from the copy, even those that
+    /// still arrive at `from` by another edge. That is how recursion can leave a context with the wrong hint.
+    pub(super) fn move_share(&mut self, caller: NodeId, from: NodeId, share: &[VisitId], to: NodeId) {
+        let edge = &self[from].callers[&caller];
+        let is_whole = edge.visits.len() == share.len();
+        if is_whole && edge.is_back && self.edge(caller, to).is_none() {
+            self.mark_back_edge(caller, to);
+        }
+        share.iter().for_each(|&visit| self.reconnect(visit, Some(caller), to));
+        if is_whole {
+            self.remove_edge(caller, from);
+        }
+        for visit in self.onward(from, share) {
+            let callee = self[visit].node;
+            self.reconnect(visit, Some(to), if callee == from { to } else { callee });
+            let outer = VisitId::at(visit.index() + 1);
+            if self[outer].caller.is_none() {
+                self.reconnect(outer, None, to);
+            }
+        }
+    }
+
+    /// Moves one visit to a copy of its node, whatever the context does on its other turns.
     pub(super) fn move_visit(&mut self, visit: VisitId, to: NodeId) {
-        let Visit { node: from, is_cold, .. } = self[visit];
-        let ends = self.inner(visit).into_iter().chain([visit]);
-        ends.clone().for_each(|end| self.unlink(end));
-        self.nodes[from].tally.add(is_cold, -1);
-        self.visits[visit].node = to;
-        self.nodes[to].tally.add(is_cold, 1);
-        ends.for_each(|end| self.link(end));
+        self.reconnect(visit, self[visit].caller, to);
+        if let Some(inner) = self.inner(visit) {
+            self.reconnect(inner, Some(to), self[inner].node);
+        }
+    }
+
+    fn reconnect(&mut self, visit: VisitId, caller: Option<NodeId>, node: NodeId) {
+        self.unlink(visit);
+        self.visits[visit] = Visit { caller, node, ..self[visit] };
+        self.link(visit);
         self.effort += 1;
     }
 
-    /// Enters a visit on the edge from its caller.
+    /// Enters a visit on its edge, and in the tallies of both ends.
     fn link(&mut self, visit: VisitId) {
-        let Some(outer) = self.outer(visit) else { return };
-        let (caller, Visit { node, is_cold, .. }) = (self[outer].node, self[visit]);
-        self.tickets += 1;
-        let new = Edge { visits: BTreeSet::new(), tally: Tally::default(), ticket: self.tickets };
-        let edge = self.nodes[node].callers.entry(caller).or_insert(new);
+        let Visit { node, caller, is_cold, .. } = self[visit];
+        self.nodes[node].tally.add(is_cold, 1);
+        let Some(caller) = caller else { return };
+        self.nodes[caller].tally.add(is_cold, 1);
+        let edge = self.edge_mut(caller, node);
         edge.visits.insert(visit);
         edge.tally.add(is_cold, 1);
-        self.nodes[caller].callees.insert(node);
     }
 
     fn unlink(&mut self, visit: VisitId) {
-        let Some(outer) = self.outer(visit) else { return };
-        let (caller, Visit { node, is_cold, .. }) = (self[outer].node, self[visit]);
+        let Visit { node, caller, is_cold, .. } = self[visit];
+        self.nodes[node].tally.add(is_cold, -1);
+        let Some(caller) = caller else { return };
+        self.nodes[caller].tally.add(is_cold, -1);
         let edge = self.nodes[node].callers.get_mut(&caller).expect("the visit is on an edge");
         edge.visits.remove(&visit);
         edge.tally.add(is_cold, -1);
-        if edge.visits.is_empty() {
-            self.nodes[node].callers.remove(&caller);
-            self.nodes[caller].callees.remove(&node);
+        if edge.visits.is_empty() && !self.keeps_idle_edges {
+            self.remove_edge(caller, node);
         }
+    }
+
+    /// An edge, which is made if need be.
+    fn edge_mut(&mut self, caller: NodeId, callee: NodeId) -> &mut Edge {
+        self.tickets += 1;
+        self.nodes[caller].callees.insert(callee);
+        self.nodes[callee].callers.entry(caller).or_insert(Edge { ticket: self.tickets, ..Edge::default() })
+    }
+
+    fn remove_edge(&mut self, caller: NodeId, callee: NodeId) {
+        self.nodes[callee].callers.remove(&caller);
+        self.nodes[caller].callees.remove(&callee);
     }
 
     /// Works out every edge and tally afresh from the visits, and returns a node whose own differ.
@@ -297,10 +380,7 @@ impl Graph {
         for node in self.nodes.values() {
             fresh.add_node(node.step, node.original);
         }
-        for (id, visit) in &self.visits {
-            fresh.nodes[visit.node].tally.add(visit.is_cold, 1);
-            fresh.link(id);
-        }
+        self.visits.keys().for_each(|visit| fresh.link(visit));
         fn edges(node: &Node) -> impl Iterator<Item = (NodeId, &BTreeSet<VisitId>, Tally)> {
             node.callers.iter().map(|(&caller, edge)| (caller, &edge.visits, edge.tally))
         }
@@ -308,40 +388,5 @@ impl Graph {
             let (kept, fresh) = (&self[id], &fresh[id]);
             kept.tally != fresh.tally || kept.callees != fresh.callees || !edges(kept).eq(edges(fresh))
         })
-    }
-}
-
-/// A depth-first walk that gives each node after those that it leads to. The graph may change between steps: a node is
-/// given only once a second look finds nothing new beyond it.
-#[derive(Default)]
-pub(super) struct PostOrder {
-    stack: Vec<Task>,
-    seen: FxHashSet<NodeId>,
-}
-
-enum Task {
-    Enter(NodeId),
-    Leave(NodeId),
-}
-
-impl PostOrder {
-    pub(super) fn start_at(&mut self, node: NodeId) {
-        self.stack.push(Task::Enter(node));
-    }
-
-    pub(super) fn next(&mut self, successors: impl Fn(NodeId) -> Vec<NodeId>) -> Option<NodeId> {
-        loop {
-            let node = match self.stack.pop()? {
-                Task::Enter(node) if !self.seen.insert(node) => continue,
-                Task::Enter(node) | Task::Leave(node) => node,
-            };
-            let mut unseen = successors(node);
-            unseen.retain(|successor| !self.seen.contains(successor));
-            if unseen.is_empty() {
-                return Some(node);
-            }
-            self.stack.push(Task::Leave(node));
-            self.stack.extend(unseen.into_iter().rev().map(Task::Enter));
-        }
     }
 }

@@ -98,14 +98,6 @@ impl Plan {
         self.actions.get(&(site, version)) == Some(&Action::Hint { is_cold: true })
     }
 
-    /// Whether a route makes one call from more than two versions of its function.
-    pub(super) fn unrolls(&self, route: &Route) -> bool {
-        let mut stops = self.follow(route, 0);
-        stops.sort_unstable();
-        stops.dedup();
-        stops.windows(3).any(|three| three[0].site == three[2].site)
-    }
-
     /// The context graph that this plan amounts to.
     pub(super) fn graph(&self, survey: &Survey) -> Graph {
         let mut graph = Graph::new(survey, survey.routes.as_values_slice());

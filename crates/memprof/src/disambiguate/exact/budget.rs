@@ -6,8 +6,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
 use super::groups::{Group, Score};
 use super::offers::{COMPLETE, Offer};
 
@@ -17,11 +15,10 @@ const EXTRA_PERCENT: u32 = 10;
 /// A module that this many clones put wholly right may have them. A percentage of one or two would buy nothing.
 const FEW_CLONES: u32 = 8;
 
-/// Returns the offer that each group of `offers` takes. The proposal unrolls recursion in the groups of `unrolled`.
+/// Returns the offer that each group of `offers` takes.
 pub(super) fn choose(
     proposed: &BTreeMap<Group, Score>,
     offers: &BTreeMap<Group, Vec<Offer>>,
-    unrolled: &FxHashSet<Group>,
     budget: Option<u32>,
 ) -> BTreeMap<Group, Offer> {
     let cheapest = |(&group, offers): (&Group, &Vec<Offer>)| {
@@ -36,9 +33,7 @@ pub(super) fn choose(
         let needed = chosen.get(group).map_or(score.clones, |offer| offer.score.clones);
         spent += needed;
         complete += offers.get(group).map_or(score.clones, |offers| offers[COMPLETE].score.clones);
-        // LLVM does not unroll, so there it makes fewer clones than the proposal, though seldom as few as needed.
-        yardstick +=
-            if unrolled.contains(group) { needed.min(score.clones).midpoint(score.clones) } else { score.clones };
+        yardstick += score.clones;
     }
     let usual = yardstick + (yardstick * EXTRA_PERCENT).div_ceil(100);
     let budget = budget.unwrap_or(if complete <= FEW_CLONES { usual.max(complete) } else { usual });

@@ -35,18 +35,15 @@ pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>, 
         return Verdict { plan, is_replanned: true, over_budget: FxHashSet::default() };
     };
     let groups = Groups::of(module, survey);
-    // The greedy method can get recursion right by a clone for each depth, where folding needs only a few.
-    let fails = |it: &&Demand| !it.is_met(survey, &proposal) || proposal.unrolls(&survey.routes[it.route]);
+    let fails = |it: &&Demand| !it.is_met(survey, &proposal);
     let failed: FxHashSet<_> = demands.iter().filter(fails).map(|demand| groups.of_route(demand.route)).collect();
     if failed.is_empty() {
         return Verdict { plan: proposal, is_replanned: false, over_budget: FxHashSet::default() };
     }
 
     let proposed = groups.scores(&proposal);
-    let unrolled = survey.routes.iter().filter(|(_, route)| proposal.unrolls(route));
-    let unrolled = unrolled.map(|(id, _)| groups.of_route(id)).collect();
     let plans = offers::make(&groups, &failed, &tails, &demands, proposal);
-    let chosen = budget::choose(&proposed, &offers::by_group(&groups, &failed, &plans), &unrolled, clone_budget);
+    let chosen = budget::choose(&proposed, &offers::by_group(&groups, &failed, &plans), clone_budget);
     let plan = Plan::gather(survey, &plans, |function| {
         chosen.get(&groups.of_function(function)).map_or(offers::MENDED_PROPOSAL, |offer| offer.plan)
     });

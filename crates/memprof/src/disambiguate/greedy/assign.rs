@@ -9,8 +9,9 @@ use indexmap::IndexMap;
 use optsim_ir::{GlobalId, SecondaryMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::walk::PostOrder;
 use super::{TooCostly, spend};
-use crate::disambiguate::graph::{Graph, Mix, NodeId, PostOrder};
+use crate::disambiguate::graph::{Graph, Mix, NodeId};
 use crate::disambiguate::plan::{Action, Plan};
 use crate::disambiguate::survey::{Step, Survey};
 
@@ -75,6 +76,7 @@ impl Assigner<'_> {
             let mut displaced = FxHashMap::default();
             for caller in callers {
                 match self.targets[caller] {
+                    _ if self.graph.edge(caller, copy).is_none() => {}
                     None => self.targets[caller] = Some(*home.get_or_insert_with(|| taken.first_free())),
                     Some(version) if !taken.versions.contains(&version) && *home.get_or_insert(version) == version => {}
                     Some(version) => {
@@ -98,7 +100,7 @@ impl Assigner<'_> {
         self.versions += 1;
         let Some(crowded) = callers.iter().find_map(|&caller| self.targets[caller]) else { return Ok(()) };
         for &caller in callers {
-            if self.targets[caller] != Some(crowded) {
+            if self.targets[caller] != Some(crowded) || self.graph.edge(caller, copy).is_none() {
                 continue;
             }
             self.targets[caller] = Some(version);

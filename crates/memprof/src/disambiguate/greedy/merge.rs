@@ -3,20 +3,22 @@
 //! Splitting for two allocations can leave a caller with edges to two copies of the same call. It can only reach one.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use optsim_ir::PrimaryMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::walk::PostOrder;
 use super::{TooCostly, spend};
-use crate::disambiguate::graph::{Graph, NodeId, PostOrder};
+use crate::disambiguate::graph::{Graph, NodeId};
 use crate::disambiguate::survey::ContextId;
 
 /// The original node of each context's allocation.
-type Allocations = FxHashMap<ContextId, NodeId>;
+type Allocations = PrimaryMap<ContextId, NodeId>;
 
 /// Callers go first, because a merged node brings together edges that may need merging in turn.
 pub(super) fn merge_copies(graph: &mut Graph) -> Result<(), TooCostly> {
     let mut allocations = Allocations::default();
-    for visit in graph.visits().values() {
-        allocations.entry(visit.context).or_insert(graph[visit.node].original);
+    for first in graph.visits().keys().filter(|&visit| graph.inner(visit).is_none()) {
+        allocations.push(graph[graph[first].node].original);
     }
     let mut walk = PostOrder::default();
     for allocation in graph.allocations() {
@@ -27,8 +29,12 @@ pub(super) fn merge_copies(graph: &mut Graph) -> Result<(), TooCostly> {
                 for callee in graph.callees(caller) {
                     families.entry(graph[callee].original).or_default().push(callee);
                 }
-                for copies in families.into_values().filter(|copies| copies.len() > 1) {
-                    merge(graph, caller, copies, &allocations)?;
+                for mut copies in families.into_values() {
+                    // On a cycle, one merge can take away the edges of the next.
+                    copies.retain(|&copy| graph.edge(caller, copy).is_some());
+                    if copies.len() > 1 {
+                        merge(graph, caller, copies, &allocations)?;
+                    }
                 }
             }
         }
@@ -58,9 +64,10 @@ fn merge(
 /// through each reach no allocation that `caller` does not.
 fn callers_alike(graph: &Graph, caller: NodeId, copies: &[NodeId], allocations: &Allocations) -> Vec<NodeId> {
     let reached = |caller, copy| {
-        graph.edge(caller, copy).map(|edge| edge.visits.iter().map(|&visit| allocations[&graph[visit].context]))
+        graph.edge(caller, copy).map(|edge| edge.visits.iter().map(|&visit| allocations[graph[visit].context]))
     };
-    let mut alike: Vec<_> = graph[copies[0]].callers.keys().copied().collect();
+    let mut alike = graph.callers(copies[0]);
+    alike.sort_by_key(|&other| other != caller);
     for &copy in copies {
         let allowed: FxHashSet<_> = reached(caller, copy).into_iter().flatten().collect();
         alike.retain(|&other| reached(other, copy).is_some_and(|mut its| its.all(|it| allowed.contains(&it))));

@@ -7,6 +7,7 @@
 mod assign;
 mod merge;
 mod split;
+mod walk;
 
 use super::Stage;
 use super::graph::Graph;

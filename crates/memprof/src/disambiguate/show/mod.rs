@@ -92,8 +92,10 @@ impl<'a> Viewer<'a> {
         }
         let mut context_ids = SecondaryMap::<NodeId, Vec<ContextId>>::new();
         for visit in graph.visits().values() {
-            if context_ids[visit.node].last() != Some(&visit.context) {
-                context_ids[visit.node].push(visit.context);
+            for node in visit.caller.into_iter().chain([visit.node]) {
+                if context_ids[node].last() != Some(&visit.context) {
+                    context_ids[node].push(visit.context);
+                }
             }
         }
         let view = View { survey: self.survey, graph, module, clones, context_ids };
