@@ -7,7 +7,9 @@ use optsim_inline_cost::CostOptions;
 use optsim_memprof::{AnnotateOptions, DisambiguateOptions, HintOptions};
 use optsim_options::{InvalidValue, OptionGroup, options};
 use optsim_remarks::RemarkOptions;
-use optsim_sample_profile::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
+use optsim_sample_profile::{
+    DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions,
+};
 use optsim_transform::InliningOptions;
 
 use crate::PolicyOptions;
@@ -54,6 +56,7 @@ option_groups! {
     hotness: HotnessOptions => [],
     discriminators: DiscriminatorOptions => ["add-discriminators", "sample-profile"],
     sample: SampleOptions => ["sample-profile"],
+    stale: StaleOptions => ["sample-profile"],
     sample_inlining: SampleInliningOptions => ["sample-profile"],
     inference: InferenceOptions => ["sample-profile"],
     inliner: InlinerOptions => INLINERS,

@@ -48,11 +48,15 @@ impl Profiles {
             return Ok(profile);
         }
         // The lock is not held meanwhile: a reader that works in parallel may be lent a job that comes here too.
-        let bytes = (self.read_file)(path).map_err(|source| Error::Unreadable { path: path.to_owned(), source })?;
-        let profile =
-            Arc::new(parse(&bytes).map_err(|source| Error::Profile { path: path.to_owned(), bytes, source })?);
+        let profile = Arc::new(self.parse(path, parse)?);
         loaded().insert(key, profile.clone());
         Ok(profile)
+    }
+
+    /// What `parse` makes of the file at `path`, which is not kept.
+    pub fn parse<T>(&self, path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, ProfileError>) -> Result<T, Error> {
+        let bytes = (self.read_file)(path).map_err(|source| Error::Unreadable { path: path.to_owned(), source })?;
+        parse(&bytes).map_err(|source| Error::Profile { path: path.to_owned(), bytes, source })
     }
 
     /// The decisions in the replay file at `path`.

@@ -26,3 +26,8 @@ pub(crate) fn is_indirect_call(body: &Body, inst: InstId) -> bool {
 pub(crate) fn takes_samples(module: &Module, body: &Body, inst: InstId) -> bool {
     !matches!(body[inst].op, Op::Br | Op::Phi) && intrinsic_call(module, body, inst).is_none()
 }
+
+/// Whether an instruction is any kind of call, but of an intrinsic.
+pub(crate) fn may_be_inlined(module: &Module, body: &Body, inst: InstId) -> bool {
+    body[inst].op.call().is_some() && intrinsic_call(module, body, inst).is_none()
+}

@@ -1,8 +1,7 @@
 //! Warning of a function that little of its profile applied to, which usually means that the source has changed.
 
-use optsim_ir::Module;
+use optsim_ir::{Module, SecondaryMap};
 
-use crate::lookup::Site;
 use crate::visit::Visit;
 use crate::weights::BlockSamples;
 
@@ -14,12 +13,14 @@ pub(crate) fn check(module: &Module, visit: &mut Visit<'_>, samples: &BlockSampl
     }
     let profile = &*visit.profile;
     let (mut records, mut applied_records, mut available) = (0, 0, 0u64);
+    let mut applied_in = SecondaryMap::<_, u64>::new();
+    samples.applied.iter().for_each(|site| applied_in[site.samples] += 1);
     // An inlinee that is not hot is not expected to be inlined again, so its records are not counted.
     let mut pending = vec![visit.samples];
     while let Some(id) = pending.pop() {
+        applied_records += applied_in[id];
         for line in profile[id].lines() {
             records += 1;
-            applied_records += u64::from(samples.applied.contains(&Site { samples: id, place: line.place }));
             available = available.saturating_add(line.count);
         }
         let inlinees = profile[id].inlinees().iter().map(|inlinee| inlinee.samples);

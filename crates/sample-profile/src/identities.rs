@@ -85,6 +85,20 @@ impl Identities {
         self.annotated.iter().filter_map(|(function, identity)| Some((function, (*identity)?)))
     }
 
+    /// Whether no function of the module answers to a name.
+    pub(crate) fn is_unclaimed(&self, name: Name) -> bool {
+        matches!(self.owners[name], Owner::Nobody)
+    }
+
+    /// Has a function answer to its former name, in the place of its present one.
+    pub(crate) fn rename(&mut self, function: GlobalId, name: Name, former: Name) {
+        // Where several have the same former name, the others keep their own, so that each is still annotated.
+        if self.is_unclaimed(former) {
+            self.owners[name] = Owner::Nobody;
+            self.owners[former] = Owner::One(function);
+        }
+    }
+
     /// The function that a name stands for, if that is one to annotate.
     pub(crate) fn function_named(&self, name: Name) -> Option<GlobalId> {
         let Owner::One(function) = self.owners[name] else { return None };

@@ -6,6 +6,7 @@
 //! | Stage | Module |
 //! |---|---|
 //! | Match functions to the profile's names | `identities` |
+//! | If asked, find the calls that have moved and the functions that were renamed | `stale` |
 //! | Take callers before callees | `order` |
 //! | Inline what the profiled binary had inlined, so that the samples of those copies have code to land on | `inlining` |
 //! | Count the sampled blocks, and work out the rest | `weights`, by way of `lookup` |
@@ -15,7 +16,7 @@
 //! # Invariants
 //!
 //! - No function is added or removed, and a stage changes no body but that of the function being visited.
-//! - Only `lookup` knows that a place is a line and a discriminator. The other stages see sites and counts.
+//! - Only `lookup` and `stale` know that a place is a line and a discriminator. The other stages see sites and counts.
 //! - The algorithms in `weights` see a bare graph, and no IR.
 
 mod annotation;
@@ -29,11 +30,13 @@ mod lookup;
 mod no_effect;
 mod options;
 mod order;
+mod stale;
 mod survey;
 mod visit;
 mod weights;
 
 pub use discriminators::add_discriminators;
 pub use loader::{Settings, apply_profile, read_profile};
-pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
+pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
+pub use stale::{Staleness, Stray, measure_staleness};
 pub use survey::{Candidate, Code, Outline, Survey};

@@ -13,8 +13,8 @@ use crate::inlining::{self, Ledger};
 use crate::lookup::Lookup;
 use crate::visit::Visit;
 use crate::weights::{FunctionWeights, sample_blocks};
-use crate::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions};
-use crate::{annotation, coverage, no_effect, order};
+use crate::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
+use crate::{annotation, coverage, no_effect, order, stale};
 
 const ACCURATE: &str = "profile-sample-accurate";
 
@@ -23,6 +23,8 @@ const ACCURATE: &str = "profile-sample-accurate";
 pub struct Settings<'a> {
     /// The loader's own flags.
     pub sample: &'a SampleOptions,
+    /// What it does about source that has changed.
+    pub stale: &'a StaleOptions,
     /// What it inlines.
     pub inlining: &'a SampleInliningOptions,
     /// Whether and how it infers flow.
@@ -38,10 +40,16 @@ pub struct Settings<'a> {
 }
 
 /// Reads as much of a profile as `module` needs.
-pub fn read_profile(bytes: &[u8], module: &Module, options: &SampleOptions) -> Result<SampleProfile, ProfileError> {
+pub fn read_profile(
+    bytes: &[u8],
+    module: &Module,
+    options: &SampleOptions,
+    stale: &StaleOptions,
+) -> Result<SampleProfile, ProfileError> {
     let needed: Vec<_> = module.functions().map(|function| symbol(module, function)).collect();
     let options = ReadOptions {
         needed: Some(&needed),
+        keep_rest: stale.salvage_renamed,
         flow_sensitive: options.profile_is_flow_sensitive,
         symbol_list_cutoff: options.symbol_list_cutoff.and_then(|cutoff| cutoff.try_into().ok()),
     };
@@ -57,7 +65,8 @@ pub fn apply_profile(
     settings: &Settings<'_>,
     remarks: &mut Remarks,
 ) -> Result<(), Overgrown> {
-    let identities = Identities::new(module, &mut profile);
+    let mut identities = Identities::new(module, &mut profile);
+    stale::prepare(module, &mut profile, &mut identities, settings, remarks);
     let order = order::of_functions(module, &profile, &identities, settings.sample);
     let (ledger, frequencies) = (Ledger::new(module, settings), FrequencyCache::new(module));
     let mut loader =
@@ -129,7 +138,7 @@ impl Loader<'_> {
     }
 
     fn samples_of(&self, identity: Identity) -> Option<SamplesId> {
-        let samples = self.profile.root(identity.name).or_else(|| self.ledger.outlined(identity.name));
+        let samples = self.profile.own_samples(identity.name).or_else(|| self.ledger.outlined(identity.name));
         samples.filter(|&samples| self.profile[samples].total > 0)
     }
 }

@@ -16,6 +16,14 @@ use crate::identities::callee_symbol;
 pub(crate) struct Site {
     pub(crate) samples: SamplesId,
     pub(crate) place: Place,
+    /// The instruction's own place, which differs if the profile is stale and was salvaged.
+    pub(crate) present_place: Place,
+}
+
+impl Site {
+    fn new(profile: &SampleProfile, samples: SamplesId, present_place: Place) -> Self {
+        Self { samples, place: profile.recorded_place(samples, present_place), present_place }
+    }
 }
 
 /// What a location needs from its scope, whose chain of parents is slow to follow.
@@ -36,14 +44,13 @@ struct InlinedCopy {
 /// Finds the sites of one function's instructions.
 pub(crate) struct Lookup<'a> {
     root: SamplesId,
-    discriminators: &'a DiscriminatorOptions,
-    scopes: FxHashMap<MdId, Option<Scope>>,
+    places: Places<'a>,
     copies: FxHashMap<InlinedCopy, Option<SamplesId>>,
 }
 
 impl<'a> Lookup<'a> {
     pub(crate) fn new(root: SamplesId, discriminators: &'a DiscriminatorOptions) -> Self {
-        Self { root, discriminators, scopes: FxHashMap::default(), copies: FxHashMap::default() }
+        Self { root, places: Places::new(discriminators), copies: FxHashMap::default() }
     }
 
     /// Forgets what was found, because the function's own samples have changed.
@@ -55,12 +62,7 @@ impl<'a> Lookup<'a> {
     pub(crate) fn site(&mut self, module: &Module, profile: &SampleProfile, body: &Body, inst: InstId) -> Option<Site> {
         let location = body[inst].location?;
         let samples = self.samples_around(module, profile, location)?;
-        Some(Site { samples, place: self.place(module, location)? })
-    }
-
-    /// The place of a location in the function whose source it is in.
-    pub(crate) fn place(&mut self, module: &Module, location: MdId) -> Option<Place> {
-        self.encoded_place(module, location).map(|place| self.decoded(place))
+        Some(Site::new(profile, samples, self.places.of(module, location)?))
     }
 
     /// The samples of the callee of a call or an invoke, if the profile has it inlined there.
@@ -79,7 +81,7 @@ impl<'a> Lookup<'a> {
         let mut new_copies = Vec::new();
         let mut samples = Some(self.root);
         while let Some(call) = module.location(location).inlined_at {
-            let copy = InlinedCopy { subprogram: self.scope(module, location)?.subprogram, call };
+            let copy = InlinedCopy { subprogram: self.places.scope(module, location)?.subprogram, call };
             if let Some(&known) = self.copies.get(&copy) {
                 samples = known;
                 break;
@@ -89,13 +91,34 @@ impl<'a> Lookup<'a> {
         }
         for copy in new_copies.into_iter().rev() {
             samples = samples.and_then(|samples| {
-                let place = self.encoded_place(module, copy.call)?;
-                let place = if profile.is_flow_sensitive() { place } else { self.decoded(place) };
-                inlinee(profile, Site { samples, place }, module.subprogram(copy.subprogram)?.symbol_name())
+                let place = self.places.of_call(module, profile, copy.call)?;
+                inlinee(profile, Site::new(profile, samples, place), module.subprogram(copy.subprogram)?.symbol_name())
             });
             self.copies.insert(copy, samples);
         }
         samples
+    }
+}
+
+/// Finds the places of locations.
+pub(crate) struct Places<'a> {
+    discriminators: &'a DiscriminatorOptions,
+    scopes: FxHashMap<MdId, Option<Scope>>,
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(discriminators: &'a DiscriminatorOptions) -> Self {
+        Self { discriminators, scopes: FxHashMap::default() }
+    }
+
+    /// The place of a location in the function whose source it is in.
+    pub(crate) fn of(&mut self, module: &Module, location: MdId) -> Option<Place> {
+        self.encoded_place(module, location).map(|place| self.decoded(place))
+    }
+
+    /// The place at which a profile has what was inlined at a location.
+    pub(crate) fn of_call(&mut self, module: &Module, profile: &SampleProfile, location: MdId) -> Option<Place> {
+        if profile.is_flow_sensitive() { self.encoded_place(module, location) } else { self.of(module, location) }
     }
 
     fn encoded_place(&mut self, module: &Module, location: MdId) -> Option<Place> {
@@ -129,7 +152,8 @@ fn inlinee(profile: &SampleProfile, site: Site, symbol: &[u8]) -> Option<Samples
         [] => inlinees.iter().max_by_key(|inlinee| profile[inlinee.samples].total),
         _ => {
             let name = profile.names().find(profile.names().shorten(callee_symbol(symbol)))?;
-            inlinees.iter().find(|inlinee| inlinee.callee == name)
+            let named = |name| inlinees.iter().find(|inlinee| inlinee.callee == name);
+            named(name).or_else(|| named(profile.former_name(name)?))
         }
     };
     found.map(|inlinee| inlinee.samples)

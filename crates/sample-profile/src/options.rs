@@ -166,3 +166,30 @@ options! {
         pub cost_unknown_increase: u32 = 0,
     }
 }
+
+options! {
+    /// Stale sample profiles
+    pub struct StaleOptions {
+        /// Finds the calls that have moved since the profile was made, by the order of their callees.
+        #[flag = "salvage-stale-profile"]
+        pub salvage: bool = false,
+        /// While salvaging, also finds the functions that have been renamed.
+        #[flag = "salvage-unused-profile"]
+        pub salvage_renamed: bool = false,
+        /// Prints how many calls are not where the profile has them, and how many of those were found.
+        #[flag = "report-profile-staleness"]
+        pub report: bool = false,
+        /// The most calls that a function may have and still be salvaged.
+        #[flag = "salvage-stale-profile-max-callsites"]
+        pub max_calls: u32 = u32::MAX,
+        /// A function is taken for a renamed one if it makes more than this percentage of its calls.
+        #[flag = "func-profile-similarity-threshold"]
+        pub similarity: u32 = 80,
+        /// The fewest blocks, and sampled places, at which a function is recognised by its calls.
+        #[flag = "min-func-count-for-cg-matching"]
+        pub min_blocks: u32 = 5,
+        /// The fewest calls by which a function is recognised.
+        #[flag = "min-call-count-for-cg-matching"]
+        pub min_calls: u32 = 3,
+    }
+}

@@ -28,7 +28,8 @@ pub(crate) fn of_functions(
     }
 }
 
-fn by_calls_in_module(module: &Module) -> Vec<GlobalId> {
+/// Every definition, callers first.
+pub(crate) fn by_calls_in_module(module: &Module) -> Vec<GlobalId> {
     let mut walk = BottomUp::new(module);
     let mut order = Vec::new();
     while let Some(component) = walk.advance() {

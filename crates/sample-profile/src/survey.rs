@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::DiscriminatorOptions;
 use crate::calls::{is_real_call, named_callee, takes_samples};
 use crate::identities::{callee_symbol, opts_in, symbol};
-use crate::lookup::Lookup;
+use crate::lookup::Places;
 
 /// A module's functions and their places.
 #[derive(Debug, Default)]
@@ -62,8 +62,7 @@ impl Survey {
     pub fn new(module: &Module, profile: &mut SampleProfile, discriminators: &DiscriminatorOptions) -> Self {
         let names_in_file = profile.names().iter().len();
         let mut survey = Self::default();
-        let Some(any_root) = profile.roots().next() else { return survey };
-        let mut lookup = Lookup::new(any_root, discriminators);
+        let mut places = Places::new(discriminators);
         let mut seen_calls = FxHashSet::default();
         for function in module.functions() {
             let name = profile.add_name(profile.names().shorten(symbol(module, function)));
@@ -79,8 +78,7 @@ impl Survey {
                 let mut next = body[inst].location;
                 while let Some(location) = next {
                     let at = module.location(location);
-                    let Some((subprogram, place)) = module.subprogram(at.scope).zip(lookup.place(module, location))
-                    else {
+                    let Some((subprogram, place)) = module.subprogram(at.scope).zip(places.of(module, location)) else {
                         break;
                     };
                     let owner = if at.inlined_at.is_some() { name_of(subprogram.symbol_name()) } else { name };

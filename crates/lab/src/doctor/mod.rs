@@ -2,9 +2,11 @@
 //!
 //! `samples` and `heap` hold each record of a profile against the places that its loader finds in the module, and give
 //! it a fate. `shift` finds lines that have moved, whose records may land on the wrong code. `cause` has the words.
+//! `salvage` asks the sample loader how much of a stale profile it could recover.
 
 mod cause;
 mod heap;
+mod salvage;
 mod samples;
 mod shift;
 mod text;
@@ -17,16 +19,18 @@ use optsim_ir::Module;
 use optsim_options::options;
 use optsim_pipeline::{Error, Options};
 use optsim_profile::FileKind;
+use optsim_profile::sample::Place;
 use serde::Serialize;
 
 pub use cause::Cause;
+pub use salvage::Salvage;
 pub(crate) use samples::Surveyed;
 
 use crate::names::Name;
 use crate::{Answer, Lab};
 
-/// Offsets are 16 bits. One in the upper half is above its function, which is where code without a line ends up.
-const FIRST_NEGATIVE_OFFSET: u32 = 0x8000;
+/// Heap profiles wrap their offsets as sample profiles do.
+const FIRST_NEGATIVE_OFFSET: u32 = Place::FIRST_NEGATIVE_OFFSET;
 
 options! {
     /// optsim doctor
@@ -59,6 +63,9 @@ pub struct Report {
     pub share: f64,
     /// The losses, gravest first.
     pub losses: Vec<Loss>,
+    /// What salvaging would recover of a sample profile that does not fit, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub salvage: Option<Salvage>,
 }
 
 /// What a profile is made of.
@@ -125,7 +132,11 @@ impl Lab<'_> {
         } else {
             (samples::examine(&module, &self.survey(&module, profile, options)?), Unit::Samples)
         };
-        Ok(self.answer(tally.into_report(unit, wanted.tolerance)))
+        let mut report = tally.into_report(unit, wanted.tolerance);
+        if unit == Unit::Samples && !report.fits {
+            report.salvage = self.salvage(&module, profile, options)?;
+        }
+        Ok(self.answer(report))
     }
 
     /// Whether the file at `path` is a heap profile.
@@ -176,7 +187,7 @@ impl Tally {
         let share = applied as f64 / (applied as f64 + lost as f64).max(1.0);
         let is_enough = u128::from(lost) * 100 <= u128::from(tolerance) * (u128::from(applied) + u128::from(lost));
         let fits = applied > 0 && is_enough && !losses.iter().any(|loss| loss.cause.is_harmful());
-        Report { fits, unit, applied, unusable, elsewhere, lost, share, losses }
+        Report { fits, unit, applied, unusable, elsewhere, lost, share, losses, salvage: None }
     }
 }
 

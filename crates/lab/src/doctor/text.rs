@@ -54,6 +54,12 @@ impl Report {
                 ))],
             );
         }
+        if let Some(salvage) = self.salvage {
+            page.gap();
+            for advice in salvage.advice() {
+                page.line(0, [plain(advice)]);
+            }
+        }
         page.finish()
     }
 }

@@ -34,17 +34,15 @@ fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePa
 
     Ok(Box::new(move |module, run| {
         let options = run.options;
-        let profile = read_profile(&bytes, module, &options.sample).map_err(|source| Error::Profile {
-            path: path.clone(),
-            bytes: bytes.to_vec(),
-            source,
-        })?;
+        let profile = read_profile(&bytes, module, &options.sample, &options.stale)
+            .map_err(|source| Error::Profile { path: path.clone(), bytes: bytes.to_vec(), source })?;
         if module.flag("ProfileSummary").is_none() {
             write_summary(module, profile.summary());
         }
         run.load_summary(module);
         let settings = Settings {
             sample: &options.sample,
+            stale: &options.stale,
             inlining: &options.sample_inlining,
             inference: &options.inference,
             discriminators: &options.discriminators,

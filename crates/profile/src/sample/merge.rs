@@ -28,7 +28,8 @@ impl SampleProfile {
         // A recursive function is merged into its own ancestor, so `from` can gain inlinees during this walk.
         let mut next = 0;
         while let Some(&Inlinee { place, callee, samples }) = self[from].inlinees.get(next) {
-            let counterpart = self.inlinee_or_new(into, place, callee);
+            // LLVM looks the place up as if it were the module's, so a call that has moved is moved once more.
+            let counterpart = self.inlinee_or_new(into, self.recorded_place(into, place), callee);
             self.merge(counterpart, samples);
             next = self.search_inlinees(from, place, callee).map_or_else(|index| index, |index| index + 1);
         }

@@ -6,15 +6,20 @@
 
 mod binary;
 mod cursor;
+mod drift;
 mod merge;
 mod names;
 mod samples;
 mod sections;
 mod text;
 
+use std::sync::Arc;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap, packed_option::PackedOption};
 
 use crate::{FileKind, Position, ProfileError, ProfileSummary};
+use drift::Drift;
+pub use drift::Moves;
 pub use names::{Name, Names, SuffixPolicy, Symbol};
 pub use samples::{CallTarget, Inlinee, Line, Place, Samples, SamplesId};
 
@@ -29,6 +34,8 @@ pub const MAX_DECOMPRESSED_SIZE: usize = 1 << 30;
 pub struct ReadOptions<'a> {
     /// The functions that will be looked up. A format with an index is read for these alone. `None` reads all.
     pub needed: Option<&'a [Symbol<'a>]>,
+    /// Whether the functions that are not needed are kept aside, for [`SampleProfile::recall`].
+    pub keep_rest: bool,
     /// Whether the discriminators are flow-sensitive, for the formats that do not say.
     pub flow_sensitive: bool,
     /// How many entries of the symbol list to use, if not all.
@@ -44,6 +51,11 @@ pub struct SampleProfile {
     summary: ProfileSummary,
     symbol_list: Option<Names>,
     flow_sensitive: bool,
+    /// How many of the names are from a binary file's table.
+    tabled_names: usize,
+    /// All of the file, if only part was needed and the rest was to be kept.
+    whole: Option<Arc<Self>>,
+    drift: Drift,
 }
 
 impl SampleProfile {
@@ -56,11 +68,20 @@ impl SampleProfile {
             summary: ProfileSummary::of_samples(Vec::new(), &[]),
             symbol_list: None,
             flow_sensitive: options.flow_sensitive,
+            tabled_names: 0,
+            whole: None,
+            drift: Drift::default(),
         };
         match FileKind::of(bytes) {
             // Text of no known kind may be a profile with a bad first line, which deserves a located error.
             FileKind::TextSampleProfile | FileKind::OtherText => text::read(&mut profile, bytes)?,
-            FileKind::BinarySampleProfile => binary::read(&mut profile, bytes, options)?,
+            FileKind::BinarySampleProfile => {
+                binary::read(&mut profile, bytes, options)?;
+                profile.tabled_names = profile.names.iter().len();
+                if options.keep_rest && options.needed.is_some() {
+                    profile.whole = Some(Arc::new(Self::read(bytes, &ReadOptions { needed: None, ..*options })?));
+                }
+            }
             other => return Err(other.mistaken_for("a sample profile")),
         }
         Ok(profile)
@@ -74,6 +95,11 @@ impl SampleProfile {
     /// Every function name that the profile mentions.
     pub fn names(&self) -> &Names {
         &self.names
+    }
+
+    /// Whether a name is in the file's table of names. The text format has none.
+    pub fn is_in_name_table(&self, name: Name) -> bool {
+        (name.as_u32() as usize) < self.tabled_names
     }
 
     /// The distribution of the counts, as they were in the file.

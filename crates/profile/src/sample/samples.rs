@@ -23,6 +23,8 @@ pub struct Place {
 impl Place {
     /// The largest line offset, which is also the mask that wraps a larger one.
     pub const MAX_LINE_OFFSET: u32 = 0xFFFF;
+    /// Offsets from here on are above their function, which is where code without a line ends up.
+    pub const FIRST_NEGATIVE_OFFSET: u32 = 0x8000;
     /// The bits of a flow-sensitive discriminator that are assigned before code generation.
     pub const FLOW_SENSITIVE_BASE_MASK: u32 = 0xFF;
 }

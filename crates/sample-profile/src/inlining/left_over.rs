@@ -41,8 +41,10 @@ impl Inliner<'_, '_> {
             return;
         }
         profile.add_counts(samples, 0, entries);
-        let own =
-            profile.names().find(profile.names().shorten(symbol(module, callee))).and_then(|name| profile.root(name));
+        let own = profile
+            .names()
+            .find(profile.names().shorten(symbol(module, callee)))
+            .and_then(|name| profile.own_samples(name));
         let own = own.unwrap_or_else(|| {
             let name = profile.add_name(profile.names().shorten(callee_symbol(module.name(callee))));
             *self.ledger.outlined.entry(name).or_insert_with(|| profile.add_detached(name))

@@ -12,12 +12,12 @@ mod promotion;
 mod rounds;
 
 use indexmap::IndexMap;
-use optsim_ir::{Body, GlobalId, InstId, Module};
+use optsim_ir::{GlobalId, InstId, Module};
 use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
 use rustc_hash::FxBuildHasher;
 
-use crate::calls::{intrinsic_call, is_indirect_call, named_callee};
+use crate::calls::{is_indirect_call, named_callee};
 use crate::identities::Identities;
 use crate::visit::Visit;
 pub(crate) use ledger::Ledger;
@@ -84,8 +84,4 @@ impl Inliner<'_, '_> {
     fn pass(&self) -> &'static str {
         if self.visit.settings.inlining.annotate_phase { "main-sample-profile-inline" } else { "sample-profile-inline" }
     }
-}
-
-fn may_be_inlined(module: &Module, body: &Body, inst: InstId) -> bool {
-    body[inst].op.call().is_some() && intrinsic_call(module, body, inst).is_none()
 }

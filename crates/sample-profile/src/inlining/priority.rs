@@ -9,6 +9,7 @@ use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
 
 use super::{Callee, Candidate, Inliner};
+use crate::calls::may_be_inlined;
 
 /// What makes one call go before another. The fields are compared in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +91,7 @@ impl Inliner<'_, '_> {
 
     fn enqueue(&mut self, module: &Module, queue: &mut Queue, insts: impl IntoIterator<Item = InstId>) {
         let body = self.visit.body(module);
-        for call in insts.into_iter().filter(|&inst| super::may_be_inlined(module, body, inst)) {
+        for call in insts.into_iter().filter(|&inst| may_be_inlined(module, body, inst)) {
             let samples = self.visit.callee_samples(module, call);
             let profile = &*self.visit.profile;
             let priority = match samples {

@@ -4,6 +4,7 @@ use optsim_ir::{InstId, Module};
 use optsim_transform::Overgrown;
 
 use super::{Callee, Candidate, Inliner};
+use crate::calls::may_be_inlined;
 
 impl Inliner<'_, '_> {
     /// Each round exposes the calls of the next level of the profile's tree.
@@ -33,7 +34,7 @@ impl Inliner<'_, '_> {
         let (mut profiled, mut cheap) = (Vec::new(), Vec::new());
         for block in body.blocks() {
             let mut is_hot = self.is_replaying();
-            for call in body.insts(block).filter(|&inst| super::may_be_inlined(module, body, inst)) {
+            for call in body.insts(block).filter(|&inst| may_be_inlined(module, body, inst)) {
                 let Some(samples) = self.visit.callee_samples(module, call) else {
                     profiled.extend(self.is_replayed(module, call).then_some(call));
                     continue;

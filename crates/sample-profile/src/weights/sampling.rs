@@ -55,8 +55,9 @@ fn count_of(
     if applied.insert(site) {
         visit.report(module, Kind::Analysis, PASS, "AppliedSamples", inst, |remark| {
             let remark = remark.text("Applied ").number("NumSamples", count);
-            let remark = remark.text(" samples from profile (offset: ").number("LineOffset", site.place.line_offset);
-            match site.place.discriminator {
+            let remark =
+                remark.text(" samples from profile (offset: ").number("LineOffset", site.present_place.line_offset);
+            match site.present_place.discriminator {
                 0 => remark.text(")"),
                 discriminator => remark.text(".").number("Discriminator", discriminator).text(")"),
             }
