@@ -56,8 +56,8 @@ pub use inst::{Access, Bundle, BundlesId, Call, CallSite, Flags, Inst, Op};
 pub use intrinsic::Intrinsic;
 pub use metadata::Discriminator;
 pub use metadata::{
-    Attachment, AttachmentKind, Field, Key, KeySet, KnownAttachment, Location, MdId, MdValue, MetadataSegment, Node,
-    NodeKind, Subprogram,
+    Attachment, AttachmentKind, CallProbe, Field, Key, KeySet, KnownAttachment, Location, MdId, MdValue,
+    MetadataSegment, Node, NodeKind, Subprogram,
 };
 pub use module::Module;
 pub use opcodes::{AtomicOrdering, BinaryOp, CastOp, FloatPredicate, IntPredicate, RmwOp, TailKind};

@@ -120,7 +120,6 @@ fn faults_in_text_are_located() {
 #[test]
 fn other_kinds_of_profile_are_named() {
     for extension in ["prof", "afdo"] {
-        assert!(refusal(file(&format!("probes.{extension}"))).contains("based on pseudo-probes"));
         assert!(refusal(file(&format!("contexts.{extension}"))).contains("is context-sensitive"));
     }
     assert!(
@@ -172,5 +171,14 @@ fn no_damaged_byte_causes_a_panic() {
             refused += usize::from(SampleProfile::read(&clean[..at], &options).is_err());
         }
         assert!(refused > clean.len(), "{name}");
+    }
+}
+
+#[test]
+fn a_checksum_makes_a_profile_probe_based() {
+    for name in ["probes.prof", "probes.afdo"] {
+        let profile = SampleProfile::read(&file(name), &ReadOptions::default()).unwrap();
+        assert!(profile.is_probe_based());
+        assert_eq!(Vec::from_iter(profile.roots().map(|root| profile[root].checksum)), [0xFFFF_FFFF]);
     }
 }

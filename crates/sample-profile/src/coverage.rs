@@ -14,7 +14,7 @@ pub(crate) fn check(module: &Module, visit: &mut Visit<'_>, samples: &BlockSampl
     let profile = &*visit.profile;
     let (mut records, mut applied_records, mut available) = (0, 0, 0u64);
     let mut applied_in = SecondaryMap::<_, u64>::new();
-    samples.applied.iter().for_each(|site| applied_in[site.samples] += 1);
+    samples.applied.keys().for_each(|&(id, _)| applied_in[id] += 1);
     // An inlinee that is not hot is not expected to be inlined again, so its records are not counted.
     let mut pending = vec![visit.samples];
     while let Some(id) = pending.pop() {
@@ -26,8 +26,7 @@ pub(crate) fn check(module: &Module, visit: &mut Visit<'_>, samples: &BlockSampl
         let inlinees = profile[id].inlinees().iter().map(|inlinee| inlinee.samples);
         pending.extend(inlinees.filter(|&inlinee| visit.is_hot(inlinee)));
     }
-    let applied = samples.applied.iter().filter_map(|site| profile[site.samples].count_at(site.place));
-    let applied = applied.fold(0, u64::saturating_add);
+    let applied = samples.applied.values().copied().fold(0, u64::saturating_add);
     warn_if_short(module, visit, "records", applied_records, records, options.min_record_coverage);
     warn_if_short(module, visit, "samples", applied, available, options.min_sample_coverage);
 }

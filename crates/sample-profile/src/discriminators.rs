@@ -116,6 +116,12 @@ impl Copies<'_> {
     }
 }
 
+/// A location with the discriminator `bits`, in the place of its own.
+pub(crate) fn with_discriminator(module: &Module, location: MdId, bits: u32) -> MdId {
+    let location = *module.location(location);
+    module.add_location(Location { scope: wrap(module, location.scope, bits), distinct: false, ..location })
+}
+
 /// A scope that carries the discriminator `bits`, in the place of any that `scope` carries.
 fn wrap(module: &Module, scope: MdId, bits: u32) -> MdId {
     let unwrap = |&scope: &MdId| {

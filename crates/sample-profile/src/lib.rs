@@ -1,4 +1,4 @@
-//! The `add-discriminators` and `sample-profile` passes.
+//! The `sample-profile` pass, and those that give it places to go by: `add-discriminators` and the two in `probes`.
 //!
 //! A sample profile says how often each source line ran in an optimised binary. The loader turns that into counts on
 //! the IR, one function at a time:
@@ -16,7 +16,7 @@
 //! # Invariants
 //!
 //! - No function is added or removed, and a stage changes no body but that of the function being visited.
-//! - Only `lookup` and `stale` know that a place is a line and a discriminator. The other stages see sites and counts.
+//! - Only `lookup` and `stale` know that a place is a line or a probe. The other stages see sites, counts and factors.
 //! - The algorithms in `weights` see a bare graph, and no IR.
 
 mod annotation;
@@ -27,16 +27,19 @@ mod identities;
 mod inlining;
 mod loader;
 mod lookup;
+mod mode;
 mod no_effect;
 mod options;
 mod order;
+mod probes;
 mod stale;
 mod survey;
 mod visit;
 mod weights;
 
 pub use discriminators::add_discriminators;
-pub use loader::{Settings, apply_profile, read_profile};
+pub use loader::{LoadError, Settings, apply_profile, read_profile};
 pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
+pub use probes::{Outdated, insert_probes, lacks_probes, update_probes};
 pub use stale::{Staleness, Stray, measure_staleness};
 pub use survey::{Candidate, Code, Outline, Survey};

@@ -11,6 +11,8 @@ use optsim_transform::{InliningOptions, Overgrown, Replay};
 use crate::identities::{Identities, Identity, symbol};
 use crate::inlining::{self, Ledger};
 use crate::lookup::Lookup;
+use crate::mode::Mode;
+use crate::probes::{Descriptors, Outdated};
 use crate::visit::Visit;
 use crate::weights::{FunctionWeights, sample_blocks};
 use crate::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
@@ -39,6 +41,17 @@ pub struct Settings<'a> {
     pub replay: Option<&'a Replay>,
 }
 
+/// Why a profile could not be applied.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// Inlining made the module too large.
+    #[error("{0}")]
+    Overgrown(Overgrown),
+    /// The profile is of a very different version of the program.
+    #[error(transparent)]
+    Outdated(#[from] Outdated),
+}
+
 /// Reads as much of a profile as `module` needs.
 pub fn read_profile(
     bytes: &[u8],
@@ -64,15 +77,29 @@ pub fn apply_profile(
     hotness: &Hotness,
     settings: &Settings<'_>,
     remarks: &mut Remarks,
-) -> Result<(), Overgrown> {
+) -> Result<(), LoadError> {
+    let (mode, descriptors) = (Mode::new(settings, &profile), Descriptors::of(module));
+    if profile.is_probe_based() {
+        descriptors.check_age(&profile, hotness)?;
+    }
     let mut identities = Identities::new(module, &mut profile);
     stale::prepare(module, &mut profile, &mut identities, settings, remarks);
     let order = order::of_functions(module, &profile, &identities, settings.sample);
-    let (ledger, frequencies) = (Ledger::new(module, settings), FrequencyCache::new(module));
-    let mut loader =
-        Loader { profile, identities, ledger, frequencies, hotness, settings, remarks, effect: Effect::None };
+    let (ledger, frequencies) = (Ledger::new(module, settings, mode), FrequencyCache::new(module));
+    let mut loader = Loader {
+        profile,
+        identities,
+        ledger,
+        frequencies,
+        hotness,
+        settings,
+        mode,
+        descriptors,
+        remarks,
+        effect: Effect::None,
+    };
     for function in order {
-        loader.load(module, function)?;
+        loader.load(module, function).map_err(LoadError::Overgrown)?;
     }
     loader.ledger.raise_entry_counts(module);
     match loader.effect {
@@ -100,6 +127,8 @@ struct Loader<'a> {
     frequencies: FrequencyCache,
     hotness: &'a Hotness,
     settings: &'a Settings<'a>,
+    mode: Mode,
+    descriptors: Descriptors,
     remarks: &'a mut Remarks,
     effect: Effect,
 }
@@ -121,6 +150,10 @@ impl Loader<'_> {
 
         let trusts_symbol_list = symbol_list.is_some();
         let Some(samples) = self.samples_of(identity) else { return Ok(()) };
+        if self.is_out_of_shape(module, function, samples) {
+            self.effect = self.effect.max(Effect::Tried(function));
+            return Ok(());
+        }
         let mut visit = Visit {
             function,
             samples,
@@ -129,12 +162,20 @@ impl Loader<'_> {
             hotness: self.hotness,
             trusts_symbol_list,
             settings: self.settings,
+            mode: self.mode,
             frequencies: self.remarks.wants_hotness().then(|| self.frequencies.get(module, function)),
             remarks: self.remarks,
         };
         let effect = annotate_function(module, &mut visit, &self.identities, &mut self.ledger)?;
         self.effect = self.effect.max(effect);
         Ok(())
+    }
+
+    /// Whether a function's probes are no longer those of its samples, and have not been matched to them.
+    fn is_out_of_shape(&self, module: &Module, function: GlobalId, samples: SamplesId) -> bool {
+        self.profile.is_probe_based()
+            && !self.settings.stale.salvages(&self.profile)
+            && !self.descriptors.is_unchanged(module, &self.profile, function, self.profile[samples].checksum)
     }
 
     fn samples_of(&self, identity: Identity) -> Option<SamplesId> {
@@ -151,6 +192,7 @@ fn annotate_function(
 ) -> Result<Effect, Overgrown> {
     let function = visit.function;
     match visit.subprogram(module) {
+        _ if visit.profile.is_probe_based() => {}
         Some(subprogram) if subprogram.line == 0 => return Ok(Effect::Tried(function)),
         Some(_) => {}
         None => {

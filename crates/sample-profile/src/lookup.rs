@@ -3,13 +3,14 @@
 //! An instruction's debug location lists the calls that it was inlined through. Following the same calls down from the
 //! function's own samples leads to the samples of that very copy of the code.
 
-use optsim_ir::{Body, InstId, MdId, Module};
+use optsim_ir::{Body, CallProbe, InstId, MdId, Module};
 use optsim_profile::sample::{Place, SampleProfile, SamplesId};
 use rustc_hash::FxHashMap;
 
 use crate::DiscriminatorOptions;
 use crate::discriminators::base_discriminator;
 use crate::identities::callee_symbol;
+use crate::probes::Probe;
 
 /// Where the profile would record an instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,8 +59,13 @@ impl<'a> Lookup<'a> {
         self.copies.clear();
     }
 
-    /// The site of an instruction, unless it has no location or lies in a copy that the profile does not have.
+    /// The site of an instruction, unless it has no location or probe, or lies in a copy that the profile does not have.
     pub(crate) fn site(&mut self, module: &Module, profile: &SampleProfile, body: &Body, inst: InstId) -> Option<Site> {
+        if profile.is_probe_based() {
+            let probe = Probe::of(module, body, inst)?;
+            let samples = body[inst].location.map_or(Some(self.root), |at| self.samples_around(module, profile, at))?;
+            return Some(Site::new(profile, samples, probe.place));
+        }
         let location = body[inst].location?;
         let samples = self.samples_around(module, profile, location)?;
         Some(Site::new(profile, samples, self.places.of(module, location)?))
@@ -118,7 +124,14 @@ impl<'a> Places<'a> {
 
     /// The place at which a profile has what was inlined at a location.
     pub(crate) fn of_call(&mut self, module: &Module, profile: &SampleProfile, location: MdId) -> Option<Place> {
-        if profile.is_flow_sensitive() { self.encoded_place(module, location) } else { self.of(module, location) }
+        if profile.is_probe_based() {
+            let probe = CallProbe::unpack(self.scope(module, location)?.encoded_discriminator);
+            Some(Place { line_offset: probe.index, discriminator: 0 })
+        } else if profile.is_flow_sensitive() {
+            self.encoded_place(module, location)
+        } else {
+            self.of(module, location)
+        }
     }
 
     fn encoded_place(&mut self, module: &Module, location: MdId) -> Option<Place> {

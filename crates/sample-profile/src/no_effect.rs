@@ -14,6 +14,10 @@ pub(crate) fn explain(module: &Module, profile: &SampleProfile, candidate: Optio
     };
     let profiled = module.definitions().map(|(function, _)| function).find(has_samples);
     let cause = match (candidate, profiled) {
+        (Some(function), _) if profile.is_probe_based() => format!(
+            "'{}' has samples, but not for the probes that it has; check that the profile is of this source",
+            module.name(function)
+        ),
         (Some(function), _) => format!(
             "'{}' has samples, but no debug location at their offsets from the line of its DISubprogram; \
              check that the profile is of this source, and run 'add-discriminators' first if it has discriminators",

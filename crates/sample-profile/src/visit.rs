@@ -7,6 +7,7 @@ use optsim_remarks::{Kind, Remark, Remarks};
 
 use crate::Settings;
 use crate::lookup::{Lookup, Site};
+use crate::mode::Mode;
 
 /// The turn of one function that has samples.
 pub(crate) struct Visit<'a> {
@@ -19,6 +20,7 @@ pub(crate) struct Visit<'a> {
     /// Whether the profile's symbol list decides which functions are cold.
     pub(crate) trusts_symbol_list: bool,
     pub(crate) settings: &'a Settings<'a>,
+    pub(crate) mode: Mode,
     pub(crate) remarks: &'a mut Remarks,
     /// Where remarks get their hotness, if it is wanted. As in opt, these are from before the pass changed the function.
     pub(crate) frequencies: Option<&'a BlockFrequencies>,

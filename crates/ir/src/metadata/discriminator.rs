@@ -1,5 +1,7 @@
 //! The numbers that are packed into a location's discriminator.
 
+use super::CallProbe;
+
 /// What one encoded discriminator holds. Profiles and remarks speak of the `base` alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Discriminator {
@@ -46,13 +48,7 @@ impl Discriminator {
     /// The base of an encoded discriminator. That of a call with a pseudo-probe has a layout of its own, which keeps a
     /// small base and otherwise offers the probe's index in its place.
     pub fn base_of(bits: u32) -> u32 {
-        const PROBE: u32 = 0b111;
-        const PROBE_KEEPS_BASE: u32 = 1 << 28;
-        match (bits & PROBE, bits & PROBE_KEEPS_BASE) {
-            (PROBE, 0) => bits >> 3 & 0xFFFF,
-            (PROBE, _) => bits >> 16 & 0b111,
-            _ => Self::decode(bits).base,
-        }
+        CallProbe::decode(bits).map_or_else(|| Self::decode(bits).base, |probe| probe.base.unwrap_or(probe.index))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Metadata. A node is a kind and its fields; only `DILocation`, which is half of all nodes, has a form of its own.
 
 mod attachment;
+mod call_probe;
 mod debug_info;
 mod discriminator;
 mod schema;
@@ -9,6 +10,7 @@ mod table;
 use bstr::BStr;
 
 pub use attachment::{Attachment, AttachmentKind, KnownAttachment};
+pub use call_probe::CallProbe;
 pub use debug_info::{Location, Subprogram};
 pub use discriminator::Discriminator;
 pub use schema::{Key, KeySet, NodeKind};

@@ -29,7 +29,7 @@ pub struct Salvage {
 impl Lab<'_> {
     /// `None` if salvaging would find nothing.
     pub(super) fn salvage(&self, module: &Module, path: &Path, options: &Options) -> Result<Option<Salvage>, Error> {
-        let stale = StaleOptions { salvage: true, salvage_renamed: true, ..options.stale.clone() };
+        let stale = StaleOptions { salvage: Some(true), salvage_renamed: Some(true), ..options.stale.clone() };
         let profile = self.profiles.parse(path, |bytes| read_profile(bytes, module, &options.sample, &stale))?;
         let staleness = measure_staleness(module, profile, &stale, &options.discriminators);
         let (misplaced, recovered, renamed) = (staleness.misplaced(), staleness.recovered, staleness.renamed);

@@ -27,6 +27,13 @@ impl Lab<'_> {
     pub(crate) fn survey(&self, module: &Module, path: &Path, options: &Options) -> Result<Surveyed, Error> {
         let whole = ReadOptions { flow_sensitive: options.sample.profile_is_flow_sensitive, ..ReadOptions::default() };
         let profile = self.profiles.load(path, whole, |bytes| SampleProfile::read(bytes, &whole))?;
+        if profile.is_probe_based() {
+            return Err(Error::Pass(format!(
+                "{}: this profile is based on pseudo-probes, and cannot be held against source lines; \
+                 to see how well it fits, run -passes=sample-profile with -report-profile-staleness",
+                path.display()
+            )));
+        }
         let mut profile = SampleProfile::clone(&profile);
         Ok(Surveyed { survey: Survey::new(module, &mut profile, &options.discriminators), profile })
     }

@@ -19,6 +19,8 @@ use crate::PassInfo;
 pub const PASSES: &[PassInfo] = &[
     // Sample profiles
     sample_profile::ADD_DISCRIMINATORS,
+    sample_profile::PSEUDO_PROBE,
+    sample_profile::PSEUDO_PROBE_UPDATE,
     sample_profile::SAMPLE_PROFILE,
     // Heap profiles
     memprof::USE,

@@ -1,7 +1,9 @@
-//! `add-discriminators` and `sample-profile`.
+//! `sample-profile`, and the passes that give it places to go by.
 
 use optsim_analysis::write_summary;
-use optsim_sample_profile::{Settings, add_discriminators, apply_profile, read_profile};
+use optsim_sample_profile::{
+    Settings, add_discriminators, apply_profile, insert_probes, lacks_probes, read_profile, update_probes,
+};
 
 use crate::Error;
 use crate::pass::{Build, ModulePass, PassInfo, Setup};
@@ -13,6 +15,30 @@ pub(super) const ADD_DISCRIMINATORS: PassInfo = PassInfo {
     build: Build::Function(|_| {
         Ok(Box::new(|module, function, run| {
             add_discriminators(module, function, &run.options.discriminators);
+            Ok(())
+        }))
+    }),
+};
+
+pub(super) const PSEUDO_PROBE: PassInfo = PassInfo {
+    name: "pseudo-probe",
+    parameters: None,
+    help: "Number each function's blocks and calls, for a sample profile that goes by those numbers and not by lines.",
+    build: Build::Module(|_| {
+        Ok(Box::new(|module, run| {
+            insert_probes(module, run.remarks);
+            Ok(())
+        }))
+    }),
+};
+
+pub(super) const PSEUDO_PROBE_UPDATE: PassInfo = PassInfo {
+    name: "pseudo-probe-update",
+    parameters: None,
+    help: "Share each probe among the copies that were made of it, by how often each runs.",
+    build: Build::Module(|_| {
+        Ok(Box::new(|module, _| {
+            update_probes(module);
             Ok(())
         }))
     }),
@@ -36,6 +62,12 @@ fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePa
         let options = run.options;
         let profile = read_profile(&bytes, module, &options.sample, &options.stale)
             .map_err(|source| Error::Profile { path: path.clone(), bytes: bytes.to_vec(), source })?;
+        if lacks_probes(module, &profile) {
+            run.remarks.warn(
+                "the sample profile is based on pseudo-probes, and the module has none; run 'pseudo-probe' first",
+            );
+            return Ok(());
+        }
         if module.flag("ProfileSummary").is_none() {
             write_summary(module, profile.summary());
         }
@@ -51,6 +83,6 @@ fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePa
             replay: replay.as_deref(),
         };
         let hotness = run.hotness.get_or_insert_default();
-        Ok(apply_profile(module, profile, hotness, &settings, run.remarks)?)
+        apply_profile(module, profile, hotness, &settings, run.remarks).map_err(|error| Error::Pass(error.to_string()))
     }))
 }

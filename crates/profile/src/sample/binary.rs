@@ -133,6 +133,37 @@ impl Decoder<'_> {
         if self.has_vtables { self.skip_vtables(input) } else { Ok(()) }
     }
 
+    /// The checksums come as a second forest, of the same shape as that of the samples.
+    pub(super) fn read_all_checksums(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
+        while !input.is_empty() {
+            let root = self.profile.root(self.name(input)?);
+            self.read_checksums(input, root, 0)?;
+        }
+        Ok(())
+    }
+
+    /// `id` is `None` within a function that was not needed.
+    fn read_checksums(
+        &mut self,
+        input: &mut Cursor<'_>,
+        id: Option<SamplesId>,
+        depth: usize,
+    ) -> Result<(), ProfileError> {
+        if depth > MAX_INLINE_DEPTH {
+            return Err(too_deep(input.position()));
+        }
+        let checksum = input.number("a checksum")?;
+        if let Some(id) = id {
+            self.profile.samples[id].checksum = checksum;
+        }
+        for _ in 0..input.number::<u32>("the number of inlined callees")? {
+            let (place, callee) = (self.place(input)?, self.name(input)?);
+            let inlinee = id.map(|id| self.profile.inlinee_or_new(id, place, callee));
+            self.read_checksums(input, inlinee, depth + 1)?;
+        }
+        Ok(())
+    }
+
     fn skip_vtables(&self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
         for _ in 0..input.number::<u32>("the number of virtual calls")? {
             self.place(input)?;

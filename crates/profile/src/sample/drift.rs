@@ -58,6 +58,7 @@ impl SampleProfile {
         while let Some((into, from)) = pending.pop() {
             let samples = &whole[from];
             self.add_counts(into, samples.total, samples.head);
+            self.samples[into].checksum = samples.checksum;
             self.samples[into].lines.clone_from(&samples.lines);
             self.samples[into].targets.clone_from(&samples.targets);
             pending

@@ -6,7 +6,7 @@ impl SampleProfile {
     /// Makes an empty node that belongs to no tree.
     pub fn add_detached(&mut self, function: Name) -> SamplesId {
         let (lines, targets, inlinees) = Default::default();
-        self.samples.push(Samples { function, total: 0, head: 0, lines, targets, inlinees })
+        self.samples.push(Samples { function, total: 0, head: 0, checksum: 0, lines, targets, inlinees })
     }
 
     /// Adds to a node's total and to its count of entries.
@@ -16,8 +16,13 @@ impl SampleProfile {
         samples.head = samples.head.saturating_add(head);
     }
 
-    /// Adds the tree at `from` to the tree at `into`.
+    /// Adds the tree at `from` to the tree at `into`, but for the nodes whose probes are of different shapes.
     pub fn merge(&mut self, into: SamplesId, from: SamplesId) {
+        let checksum = self[from].checksum;
+        if ![0, checksum].contains(&self[into].checksum) {
+            return;
+        }
+        self.samples[into].checksum = checksum;
         self.add_counts(into, self[from].total, self[from].head);
         for index in 0..self[from].lines.len() {
             self.add_line(into, self[from].lines[index]);

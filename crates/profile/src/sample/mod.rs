@@ -34,15 +34,16 @@ pub const MAX_DECOMPRESSED_SIZE: usize = 1 << 30;
 pub struct ReadOptions<'a> {
     /// The functions that will be looked up. A format with an index is read for these alone. `None` reads all.
     pub needed: Option<&'a [Symbol<'a>]>,
-    /// Whether the functions that are not needed are kept aside, for [`SampleProfile::recall`].
-    pub keep_rest: bool,
+    /// Whether the functions that are not needed are kept aside, for [`SampleProfile::recall`]. `None` keeps them
+    /// if the profile is probe-based.
+    pub keep_rest: Option<bool>,
     /// Whether the discriminators are flow-sensitive, for the formats that do not say.
     pub flow_sensitive: bool,
     /// How many entries of the symbol list to use, if not all.
     pub symbol_list_cutoff: Option<usize>,
 }
 
-/// A line-based sample profile.
+/// A sample profile, by lines or by probes.
 #[derive(Clone, Debug)]
 pub struct SampleProfile {
     names: Names,
@@ -51,6 +52,7 @@ pub struct SampleProfile {
     summary: ProfileSummary,
     symbol_list: Option<Names>,
     flow_sensitive: bool,
+    probe_based: bool,
     /// How many of the names are from a binary file's table.
     tabled_names: usize,
     /// All of the file, if only part was needed and the rest was to be kept.
@@ -68,6 +70,7 @@ impl SampleProfile {
             summary: ProfileSummary::of_samples(Vec::new(), &[]),
             symbol_list: None,
             flow_sensitive: options.flow_sensitive,
+            probe_based: false,
             tabled_names: 0,
             whole: None,
             drift: Drift::default(),
@@ -78,7 +81,7 @@ impl SampleProfile {
             FileKind::BinarySampleProfile => {
                 binary::read(&mut profile, bytes, options)?;
                 profile.tabled_names = profile.names.iter().len();
-                if options.keep_rest && options.needed.is_some() {
+                if options.keep_rest.unwrap_or(profile.probe_based) && options.needed.is_some() {
                     profile.whole = Some(Arc::new(Self::read(bytes, &ReadOptions { needed: None, ..*options })?));
                 }
             }
@@ -115,6 +118,11 @@ impl SampleProfile {
     /// Whether discriminators are flow-sensitive. Only their base bits, which are all that IR has, were kept.
     pub fn is_flow_sensitive(&self) -> bool {
         self.flow_sensitive
+    }
+
+    /// Whether its places are pseudo-probes, and not lines.
+    pub fn is_probe_based(&self) -> bool {
+        self.probe_based
     }
 
     /// The samples of a function's own symbol.
@@ -173,27 +181,11 @@ impl std::ops::Index<SamplesId> for SampleProfile {
     }
 }
 
-/// The kinds of sample profile that are recognised and refused, since reading them by line would be wrong.
-#[derive(Clone, Copy)]
-enum Unsupported {
-    ProbeBased,
-    ContextSensitive,
-}
-
-impl Unsupported {
-    fn at(self, position: Position) -> ProfileError {
-        let message = match self {
-            Self::ProbeBased => {
-                "this profile is based on pseudo-probes, and only line-based profiles are supported; \
-                 collect one from a build without `-fpseudo-probe-for-profiling`"
-            }
-            Self::ContextSensitive => {
-                "this profile is context-sensitive, and only profiles without calling contexts are supported; \
-                 make one with `llvm-profgen --ignore-stack-samples`"
-            }
-        };
-        ProfileError { position, message: message.into() }
-    }
+/// Such a profile is refused, since reading it as any other would be wrong.
+fn context_sensitive(position: Position) -> ProfileError {
+    let message = "this profile is context-sensitive, and only profiles without calling contexts are supported; \
+                   make one with `llvm-profgen --ignore-stack-samples`";
+    ProfileError { position, message: message.into() }
 }
 
 fn too_deep(position: Position) -> ProfileError {

@@ -11,7 +11,7 @@ use super::Name;
 pub struct SamplesId(u32);
 entity_impl!(SamplesId, "samples");
 
-/// A place in a function's source.
+/// A place in a function's source. In a probe-based profile, the offset is the index of a probe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     /// How many lines it is below the function's first line, modulo 2¹⁶.
@@ -81,6 +81,8 @@ pub struct Samples {
     pub total: u64,
     /// How often it was called. An inlinee has 0 until its samples are merged into its function's own.
     pub head: u64,
+    /// The checksum of the function's shape when it was probed, or 0.
+    pub checksum: u64,
     pub(super) lines: Vec<Line>,
     pub(super) targets: Vec<CallTarget>,
     pub(super) inlinees: Vec<Inlinee>,

@@ -9,8 +9,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::binary::{Decoder, NameEncoding};
 use super::cursor::Cursor;
-use super::{MAX_DECOMPRESSED_SIZE, Name, Names, ReadOptions, Unsupported};
-use crate::ProfileError;
+use super::{MAX_DECOMPRESSED_SIZE, Name, Names, ReadOptions, context_sensitive};
+use crate::{Position, ProfileError};
 
 const SUMMARY: u64 = 1;
 const NAME_TABLE: u64 = 2;
@@ -30,6 +30,7 @@ const NAMES_HASHED: u64 = 1 << 32;
 const NAMES_FIXED_LENGTH: u64 = 1 << 33;
 const NAMES_UNIQUE_SUFFIXES: u64 = 1 << 34;
 const METADATA_PROBE_BASED: u64 = 1 << 32;
+const METADATA_ATTRIBUTES: u64 = 1 << 33;
 
 struct Section<'a> {
     kind: u64,
@@ -51,10 +52,13 @@ pub(super) fn read(
     options: &ReadOptions<'_>,
 ) -> Result<(), ProfileError> {
     let sections = read_table(file, table)?;
-    refuse_unsupported(&sections)?;
+    let has = |kind, flags| sections.iter().any(|section| section.kind == kind && section.has(flags));
+    if has(SUMMARY, SUMMARY_CONTEXT_SENSITIVE | SUMMARY_PRE_INLINED) || has(FUNCTION_METADATA, METADATA_ATTRIBUTES) {
+        return Err(context_sensitive(Position::File));
+    }
+    decoder.profile.probe_based = has(FUNCTION_METADATA, METADATA_PROBE_BASED);
     // One table of hashes makes hashes of all names, so that any two can be compared.
-    decoder.profile.names.hashed =
-        sections.iter().any(|section| section.kind == NAME_TABLE && section.has(NAMES_HASHED | NAMES_FIXED_LENGTH));
+    decoder.profile.names.hashed = has(NAME_TABLE, NAMES_HASHED | NAMES_FIXED_LENGTH);
     decoder.profile.flow_sensitive = false;
 
     let mut reader = Reader { decoder, options, needed_offsets: None };
@@ -89,18 +93,6 @@ fn read_table<'a>(file: &'a [u8], mut table: Cursor<'_>) -> Result<Vec<Section<'
         }
     }
     Ok(sections)
-}
-
-fn refuse_unsupported(sections: &[Section<'_>]) -> Result<(), ProfileError> {
-    for section in sections {
-        let unsupported = match section.kind {
-            SUMMARY if section.has(SUMMARY_CONTEXT_SENSITIVE | SUMMARY_PRE_INLINED) => Unsupported::ContextSensitive,
-            FUNCTION_METADATA if section.has(METADATA_PROBE_BASED) => Unsupported::ProbeBased,
-            _ => continue,
-        };
-        return Err(unsupported.at(crate::Position::File));
-    }
-    Ok(())
 }
 
 fn decompress(mut input: Cursor<'_>, room: usize) -> Result<Vec<u8>, ProfileError> {
@@ -146,6 +138,7 @@ impl Reader<'_, '_> {
             }
             SYMBOL_LIST => return self.read_symbol_list(input),
             FUNCTION_INDEX => return self.read_index(input),
+            FUNCTION_METADATA if section.has(METADATA_PROBE_BASED) => self.decoder.read_all_checksums(input)?,
             FUNCTIONS => return self.read_functions(input),
             // The format is meant to be extended, so a reader passes over what it does not know.
             _ => return Ok(()),

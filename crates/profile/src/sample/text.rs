@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 use bstr::ByteSlice;
 
-use super::{CallTarget, Line, MAX_INLINE_DEPTH, Place, SampleProfile, SamplesId, Unsupported, too_deep};
+use super::{CallTarget, Line, MAX_INLINE_DEPTH, Place, SampleProfile, SamplesId, context_sensitive, too_deep};
 use crate::{Position, ProfileError, ProfileSummary, without_byte_order_mark};
 
 /// The bits of `!Attributes` that only a profile derived from calling contexts has.
@@ -56,7 +56,7 @@ impl Reader<'_> {
         self.open.truncate(indentation.len());
         match self.open.last() {
             None => Err(self.error(content, "expected `NAME:TOTAL:HEAD`, not indented, before any samples")),
-            Some(_) if content[0] == b'!' => self.read_metadata(content),
+            Some(&function) if content[0] == b'!' => self.read_metadata(function, content),
             Some(&function) => self.read_record(function, content),
         }
     }
@@ -69,7 +69,7 @@ impl Reader<'_> {
             return Err(self.error(header, message));
         };
         if *first == b'[' {
-            return Err(Unsupported::ContextSensitive.at(self.position(header)));
+            return Err(context_sensitive(self.position(header)));
         }
         let (total, head) = (self.number(total, "a total count")?, self.number(head, "an entry count")?);
         let name = self.profile.names.add(name);
@@ -79,16 +79,19 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_metadata(&self, metadata: &[u8]) -> Result<(), ProfileError> {
-        let refuse = |kind: Unsupported| Err(kind.at(self.position(metadata)));
+    fn read_metadata(&mut self, function: SamplesId, metadata: &[u8]) -> Result<(), ProfileError> {
         match metadata.split_once_str(":") {
             Some((b"!CFGChecksum", checksum)) => match self.number::<u64>(checksum, "a checksum")? {
                 0 => Ok(()),
-                _ => refuse(Unsupported::ProbeBased),
+                checksum => {
+                    self.profile.samples[function].checksum = checksum;
+                    self.profile.probe_based |= self.open.len() == 1;
+                    Ok(())
+                }
             },
             Some((b"!Attributes", bits)) => match self.number::<u32>(bits, "attributes")? & PRE_INLINED_OR_DUPLICATED {
                 0 => Ok(()),
-                _ => refuse(Unsupported::ContextSensitive),
+                _ => Err(context_sensitive(self.position(metadata))),
             },
             None if metadata == b"!Flat" => Ok(()),
             _ => Err(self.error(metadata, "expected `!CFGChecksum: NUMBER`, `!Attributes: NUMBER` or `!Flat`")),

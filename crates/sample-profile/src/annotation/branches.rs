@@ -30,7 +30,7 @@ pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, block: BlockI
     if successors.len() == 1 {
         return;
     }
-    let measured = match visit.settings.inference.enabled {
+    let measured = match visit.mode.infers_flow {
         true => share_among_cases(&successors),
         // Propagation gives 0 for what it could not work out, too, so no edge is declared impossible.
         false => BranchWeights::measured(successors.iter().map(|successor| successor.weight.saturating_add(1))),

@@ -8,11 +8,12 @@ use optsim_profile::Guid;
 
 use super::set_profile;
 use crate::lookup::Site;
+use crate::probes::{self, Factor};
 use crate::visit::Visit;
 
 /// How often the call at a site ran: the calls that were made, and those that were promoted and inlined.
-pub(crate) fn call_count(visit: &Visit<'_>, site: Site) -> u64 {
-    let made = visit.profile[site.samples].targets_at(site.place).iter().map(|target| target.count);
+pub(crate) fn call_count(visit: &Visit<'_>, site: Site, factor: Factor) -> u64 {
+    let made = visit.profile[site.samples].targets_at(site.place).iter().map(|target| factor.reduce(target.count));
     made.fold(visit.profile.inlined_entries(site.samples, site.place), u64::wrapping_add)
 }
 
@@ -23,7 +24,9 @@ pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, call: InstId)
     if targets.is_empty() {
         return;
     }
-    let mut listed = ValueProfile { total: call_count(visit, site), ..current(module, visit, call) };
+    let factor =
+        if visit.profile.is_probe_based() { probes::factor(module, visit.body(module), call) } else { Factor::WHOLE };
+    let mut listed = ValueProfile { total: call_count(visit, site, factor), ..current(module, visit, call) };
     if listed.total == 0 {
         if visit.settings.sample.overwrite_weights {
             set_profile(module, visit, call, None);
@@ -33,11 +36,11 @@ pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, call: InstId)
     listed.values.retain(|seen| seen.count == ValueProfile::PROMOTED);
     let promoted = listed.values.len();
     for target in targets {
-        let Guid(value) = visit.profile.names().guid(target.callee);
+        let (Guid(value), count) = (visit.profile.names().guid(target.callee), factor.reduce(target.count));
         if listed.values[..promoted].iter().any(|seen| seen.value == value) {
-            listed.total = listed.total.wrapping_sub(target.count);
+            listed.total = listed.total.wrapping_sub(count);
         } else {
-            listed.values.push(ProfiledValue { value, count: target.count });
+            listed.values.push(ProfiledValue { value, count });
         }
     }
     write(module, visit, call, listed);

@@ -9,6 +9,8 @@ use optsim_transform::{InlineRequest, Overgrown, ReplayAdvice, ReplaySettings, i
 use super::{Candidate, Inliner};
 use crate::Settings;
 use crate::calls::named_callee;
+use crate::mode::Mode;
+use crate::probes::{self, Factor};
 
 /// The inliner's cost model, in the two ways that the loader uses it. Neither is told what is hot.
 pub(super) struct Prices {
@@ -19,10 +21,10 @@ pub(super) struct Prices {
 }
 
 impl Prices {
-    pub(super) fn new(module: &Module, settings: &Settings<'_>) -> Self {
+    pub(super) fn new(module: &Module, settings: &Settings<'_>, mode: Mode) -> Self {
         let full = CostModel::new(module, CostOptions { full_cost: true, ..settings.cost.clone() });
         let quick = CostModel::new(module, settings.cost.clone());
-        Self { full: full.allowing_recursion(settings.inlining.allow_recursive), quick }
+        Self { full: full.allowing_recursion(mode.allow_recursive), quick }
     }
 }
 
@@ -65,10 +67,17 @@ impl Inliner<'_, '_> {
             let why = |remark: Remark| remark.text(" to match profiling context").text(" with ").verdict(verdict);
             self.visit.remarks.emit(inlined_remark(remark, module, caller, callee, location, why));
         }
+        if candidate.factor < Factor::WHOLE {
+            // The copies of a call share its samples, and so do those of each call within it.
+            for &call in &inlined.calls {
+                let own = probes::factor(module, self.visit.body(module), call);
+                probes::set_factor(module, caller, call, Factor(own.0 * candidate.factor.0));
+            }
+        }
         Ok(Some(inlined.calls))
     }
 
-    fn decide(&mut self, module: &Module, Candidate { call, callee, count }: Candidate) -> Verdict {
+    fn decide(&mut self, module: &Module, Candidate { call, callee, count, .. }: Candidate) -> Verdict {
         match self.replay_advice(module, call) {
             Some(ReplayAdvice::Inline(_)) => return Verdict::Always(Reason::Other("previously inlined")),
             Some(ReplayAdvice::Leave) => return Verdict::Never(Reason::Other("not previously inlined")),
@@ -76,9 +85,9 @@ impl Inliner<'_, '_> {
         }
         let options = self.visit.settings.inlining;
         // Inlining in rounds attempts only the calls that it has already found worth it.
-        let threshold = if !options.prioritized || count > self.visit.hotness.hot_count() {
+        let threshold = if !self.visit.mode.prioritized || count > self.visit.hotness.hot_count() {
             options.hot_threshold
-        } else if options.inline_cheap {
+        } else if self.visit.mode.inline_cheap {
             options.cold_threshold
         } else {
             return Verdict::Never(Reason::Other("cold callsite"));
@@ -93,7 +102,7 @@ impl Inliner<'_, '_> {
     /// Whether a call that is not hot is to be inlined for being cheap.
     pub(super) fn is_cheap(&mut self, module: &Module, call: InstId) -> bool {
         let options = self.visit.settings.inlining;
-        let callee = named_callee(module, self.visit.body(module), call).filter(|_| options.inline_cheap);
+        let callee = named_callee(module, self.visit.body(module), call).filter(|_| self.visit.mode.inline_cheap);
         callee.is_some_and(|callee| {
             let site = Site { caller: self.visit.function, call, callee };
             assess(&mut self.ledger.prices.quick, module, &self.ledger.uses, site).cost() <= options.cold_threshold

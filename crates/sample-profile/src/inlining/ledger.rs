@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attempt::Prices;
 use crate::Settings;
+use crate::mode::Mode;
 
 pub(crate) struct Ledger {
     pub(super) prices: Prices,
@@ -21,9 +22,9 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub(crate) fn new(module: &Module, settings: &Settings<'_>) -> Self {
+    pub(crate) fn new(module: &Module, settings: &Settings<'_>, mode: Mode) -> Self {
         Self {
-            prices: Prices::new(module, settings),
+            prices: Prices::new(module, settings, mode),
             uses: FunctionUses::of(module),
             growth: Growth::new(module, settings.cloning.growth_limit),
             outlined: FxHashMap::default(),

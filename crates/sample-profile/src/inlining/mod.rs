@@ -19,6 +19,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::calls::{is_indirect_call, named_callee};
 use crate::identities::Identities;
+use crate::probes::Factor;
 use crate::visit::Visit;
 pub(crate) use ledger::Ledger;
 
@@ -29,7 +30,7 @@ pub(crate) fn repeat(
     identities: &Identities,
     ledger: &mut Ledger,
 ) -> Result<bool, Overgrown> {
-    let prioritized = visit.settings.inlining.prioritized;
+    let prioritized = visit.mode.prioritized;
     let mut inliner = Inliner { visit, identities, ledger, left_over: IndexMap::default(), inlined: 0 };
     if prioritized {
         inliner.inline_by_priority(module)?;
@@ -57,6 +58,8 @@ struct Candidate {
     callee: GlobalId,
     /// How often it runs. Only prioritized inlining looks at this.
     count: u64,
+    /// The share of its probe that it has. This too is only for prioritized inlining.
+    factor: Factor,
 }
 
 enum Callee {

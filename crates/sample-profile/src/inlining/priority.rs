@@ -10,6 +10,7 @@ use optsim_transform::Overgrown;
 
 use super::{Callee, Candidate, Inliner};
 use crate::calls::may_be_inlined;
+use crate::probes::{self, Factor};
 
 /// What makes one call go before another. The fields are compared in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,7 @@ struct Queued {
     call: InstId,
     /// A call that is inlined because a replay says so need not have any.
     samples: Option<SamplesId>,
+    factor: Factor,
 }
 
 /// Calls of equal priority leave in the order that the heap's moves give them, and this heap moves as LLVM's does.
@@ -51,11 +53,6 @@ impl PartialEq for Queued {
 
 impl Eq for Queued {}
 
-/// LLVM scales each count here by a factor in single precision, which rounds a large count even if the factor is 1.
-fn rounded(count: u64) -> u64 {
-    count as f32 as u64
-}
-
 impl Inliner<'_, '_> {
     pub(super) fn inline_by_priority(&mut self, module: &mut Module) -> Result<(), Overgrown> {
         let size_limit = self.size_limit(module);
@@ -63,12 +60,12 @@ impl Inliner<'_, '_> {
         self.enqueue(module, &mut queue, self.visit.body(module).all_insts());
 
         while self.visit.body(module).inst_count() < size_limit
-            && let Some(Queued { priority: Priority { entries, .. }, call, samples }) = queue.pop()
+            && let Some(Queued { priority: Priority { entries, .. }, call, samples, factor }) = queue.pop()
         {
             match self.classify(module, call) {
-                Callee::Indirect => self.promote_dominant_targets(module, &mut queue, call)?,
+                Callee::Indirect => self.promote_dominant_targets(module, &mut queue, call, factor)?,
                 Callee::Inlinable(callee) => {
-                    match self.try_inline(module, Candidate { call, callee, count: entries })? {
+                    match self.try_inline(module, Candidate { call, callee, count: entries, factor })? {
                         Some(exposed) => self.enqueue(module, &mut queue, exposed),
                         None => self.left_over.extend(samples.map(|samples| (call, samples))),
                     }
@@ -86,17 +83,17 @@ impl Inliner<'_, '_> {
         }
         let options = self.visit.settings.inlining;
         let grown = (self.visit.body(module).inst_count() as u32).wrapping_mul(options.growth_limit as u32);
-        grown.min(options.max_size_limit as u32).max(options.min_size_limit as u32) as usize
+        grown.min(self.visit.mode.max_size_limit).max(self.visit.mode.min_size_limit) as usize
     }
 
     fn enqueue(&mut self, module: &Module, queue: &mut Queue, insts: impl IntoIterator<Item = InstId>) {
         let body = self.visit.body(module);
         for call in insts.into_iter().filter(|&inst| may_be_inlined(module, body, inst)) {
             let samples = self.visit.callee_samples(module, call);
-            let profile = &*self.visit.profile;
+            let (profile, factor) = (&*self.visit.profile, probes::factor(module, body, call));
             let priority = match samples {
                 Some(samples) => Priority {
-                    entries: rounded(profile.estimated_entries(samples)),
+                    entries: factor.of(profile.estimated_entries(samples)),
                     lines: Reverse(profile[samples].lines().len()),
                     callee: profile.names().guid(profile[samples].function),
                 },
@@ -105,7 +102,7 @@ impl Inliner<'_, '_> {
                 }
                 None => continue,
             };
-            queue.push(Queued { priority, call, samples });
+            queue.push(Queued { priority, call, samples, factor });
         }
     }
 
@@ -115,21 +112,20 @@ impl Inliner<'_, '_> {
         module: &mut Module,
         queue: &mut Queue,
         call: InstId,
+        factor: Factor,
     ) -> Result<(), Overgrown> {
         let Some(mut indirect) = self.indirect_call(module, call) else { return Ok(()) };
         let options = self.visit.settings.inlining;
         let fair_share = u128::from(indirect.count) * u128::from(options.min_target_percentage);
-        indirect.count = rounded(indirect.count);
+        (indirect.count, indirect.factor) = (factor.of(indirect.count), factor);
         let mut inlined = 0;
         for target in std::mem::take(&mut indirect.targets) {
-            let entries = rounded(self.visit.profile.estimated_entries(target));
+            let entries = factor.of(self.visit.profile.estimated_entries(target));
             let is_minor = inlined >= options.targets_exempt_from_percentage && u128::from(entries) * 100 < fair_share;
             if is_minor || !self.visit.hotness.is_hot(entries) {
                 break;
             }
-            if let Some(candidate) = self.try_promote(module, &mut indirect, target, entries)
-                && let Some(exposed) = self.try_inline(module, candidate)?
-            {
+            if let Some(exposed) = self.promote_and_inline(module, &mut indirect, target, entries)? {
                 self.enqueue(module, queue, exposed);
                 inlined += 1;
             }

@@ -7,10 +7,11 @@ use optsim_ir::{InstId, Module};
 use optsim_profile::Guid;
 use optsim_profile::sample::SamplesId;
 use optsim_remarks::Kind;
-use optsim_transform::{TargetCounts, can_promote, promote_call};
+use optsim_transform::{Overgrown, TargetCounts, can_promote, promote_call};
 
 use super::{Candidate, Inliner};
 use crate::annotation::targets;
+use crate::probes::{self, Factor};
 
 const PASS: &str = "pgo-icall-prom";
 
@@ -20,6 +21,9 @@ pub(super) struct IndirectCall {
     pub(super) targets: Vec<SamplesId>,
     /// How often the call runs, less the targets that have been promoted since.
     pub(super) count: u64,
+    /// The share of its probe that this copy of the call has, and the count of them all.
+    pub(super) factor: Factor,
+    pub(super) all_copies: u64,
 }
 
 impl Inliner<'_, '_> {
@@ -31,12 +35,29 @@ impl Inliner<'_, '_> {
             (Reverse(profile.estimated_entries(inlinee.samples)), profile.names().guid(inlinee.callee))
         });
         let targets = inlinees.iter().map(|inlinee| inlinee.samples).collect();
-        Some(IndirectCall { call, targets, count: targets::call_count(self.visit, site) })
+        let count = targets::call_count(self.visit, site, Factor::WHOLE);
+        Some(IndirectCall { call, targets, count, factor: Factor::WHOLE, all_copies: count })
+    }
+
+    /// Returns the calls that inlining `target` brings in. A direct call that stays gets its share of the probe.
+    pub(super) fn promote_and_inline(
+        &mut self,
+        module: &mut Module,
+        indirect: &mut IndirectCall,
+        target: SamplesId,
+        count: u64,
+    ) -> Result<Option<Vec<InstId>>, Overgrown> {
+        let Some(direct) = self.try_promote(module, indirect, target, count) else { return Ok(None) };
+        let exposed = self.try_inline(module, direct)?;
+        if exposed.is_none() {
+            probes::set_factor(module, self.visit.function, direct.call, Factor::ratio(count, indirect.all_copies));
+        }
+        Ok(exposed)
     }
 
     /// Promotes the call to the function whose samples `target` are, if that could be inlined. The direct call stays
     /// even if it then is not.
-    pub(super) fn try_promote(
+    fn try_promote(
         &mut self,
         module: &mut Module,
         indirect: &mut IndirectCall,
@@ -64,6 +85,6 @@ impl Inliner<'_, '_> {
             let remark = remark.text("Promote indirect call to ").function_arg("DirectCallee", module, callee);
             remark.text(" with count ").number("Count", count).text(" out of ").number("TotalCount", total)
         });
-        Some(Candidate { call: direct, callee, count })
+        Some(Candidate { call: direct, callee, count, factor: indirect.factor })
     }
 }

@@ -5,6 +5,7 @@ use optsim_transform::Overgrown;
 
 use super::{Callee, Candidate, Inliner};
 use crate::calls::may_be_inlined;
+use crate::probes::Factor;
 
 impl Inliner<'_, '_> {
     /// Each round exposes the calls of the next level of the profile's tree.
@@ -14,7 +15,9 @@ impl Inliner<'_, '_> {
             for call in self.pick_calls(module) {
                 match self.classify(module, call) {
                     Callee::Indirect => self.promote_hot_targets(module, call)?,
-                    Callee::Inlinable(callee) => drop(self.try_inline(module, Candidate { call, callee, count: 0 })?),
+                    Callee::Inlinable(callee) => {
+                        drop(self.try_inline(module, Candidate { call, callee, count: 0, factor: Factor::WHOLE })?)
+                    }
                     Callee::Other => {}
                 }
             }
@@ -63,10 +66,8 @@ impl Inliner<'_, '_> {
         let Some(mut indirect) = self.indirect_call(module, call) else { return Ok(()) };
         for target in std::mem::take(&mut indirect.targets) {
             let entries = self.visit.profile.estimated_entries(target);
-            if self.visit.is_hot(target)
-                && let Some(candidate) = self.try_promote(module, &mut indirect, target, entries)
-                && self.try_inline(module, candidate)?.is_some()
-            {
+            indirect.all_copies = indirect.count;
+            if self.visit.is_hot(target) && self.promote_and_inline(module, &mut indirect, target, entries)?.is_some() {
                 self.left_over.shift_remove(&call);
             }
         }

@@ -11,6 +11,7 @@ use crate::DiscriminatorOptions;
 use crate::calls::{may_be_inlined, named_callee};
 use crate::identities::callee_symbol;
 use crate::lookup::Places;
+use crate::probes::Probe;
 
 /// A call, by which a place can be recognised after it has moved.
 #[derive(Clone, Copy)]
@@ -26,6 +27,8 @@ pub(super) enum Callee {
     Hashed(Name),
     /// In the profile, this is a place with several callees.
     Indirect,
+    /// The probe of a block, which is never paired but moves with the calls around it.
+    Nothing,
 }
 
 /// Pairs as many of the module's calls with the profile's as can be, in order.
@@ -34,18 +37,30 @@ pub(super) fn align(
     recorded: &[Anchor],
     mut is_same: impl FnMut(Callee, Callee) -> bool,
 ) -> Vec<Pair> {
-    common_subsequence(present.len(), recorded.len(), |at| is_same(present[at.left].callee, recorded[at.right].callee))
+    let calls: Vec<usize> = calls_among(present).collect();
+    let is_same = |at: Pair| is_same(present[calls[at.left]].callee, recorded[at.right].callee);
+    let pairs = common_subsequence(calls.len(), recorded.len(), is_same);
+    pairs.into_iter().map(|pair| Pair { left: calls[pair.left], ..pair }).collect()
+}
+
+/// The indexes of the anchors that are calls.
+pub(super) fn calls_among(anchors: &[Anchor]) -> impl Iterator<Item = usize> {
+    (0..anchors.len()).filter(|&index| anchors[index].callee != Callee::Nothing)
 }
 
 /// What a profile shows of a function's source.
 #[derive(Clone, Default)]
 pub(super) struct Sketch {
     pub(super) places: BTreeSet<Place>,
+    pub(super) checksum: u64,
     calls: BTreeMap<Place, Callee>,
 }
 
 impl Sketch {
     fn add(&mut self, profile: &SampleProfile, samples: &Samples) {
+        if self.checksum == 0 {
+            self.checksum = samples.checksum;
+        }
         self.places.extend(samples.lines().iter().map(|line| line.place));
         let called = samples.targets().iter().map(|target| (target.place, target.callee));
         let inlined = samples.inlinees().iter().map(|inlinee| (inlinee.place, inlinee.callee));
@@ -122,12 +137,16 @@ impl<'a> Anchors<'a> {
         self.of_former(function)
     }
 
-    /// The first call at each place of a definition.
+    /// The first call or probe at each place of a definition.
     pub(super) fn in_module(&mut self, function: GlobalId) -> Vec<Anchor> {
         let module = self.module;
         let mut calls = BTreeMap::new();
         let Some(body) = module.body(function) else { return Vec::new() };
-        for call in body.all_insts().filter(|&inst| may_be_inlined(module, body, inst)) {
+        let has_probes = self.profile.is_probe_based();
+        let is_anchor = |&inst: &InstId| {
+            if has_probes { Probe::of(module, body, inst).is_some() } else { may_be_inlined(module, body, inst) }
+        };
+        for call in body.all_insts().filter(is_anchor) {
             if let Some(Anchor { place, callee }) = self.of_call(function, call) {
                 calls.entry(place).or_insert(callee);
             }
@@ -139,6 +158,10 @@ impl<'a> Anchors<'a> {
     fn of_call(&mut self, function: GlobalId, call: InstId) -> Option<Anchor> {
         let (module, body) = (self.module, self.module.body(function)?);
         let mut location = body[call].location?;
+        if module.location(location).inlined_at.is_none() && !may_be_inlined(module, body, call) {
+            let place = Place { discriminator: 0, ..Probe::of(module, body, call)?.place };
+            return Some(Anchor { place, callee: Callee::Nothing });
+        }
         let mut symbol = named_callee(module, body, call).map(|callee| callee_symbol(module.name(callee)));
         while let Some(outer) = module.location(location).inlined_at {
             let text = module.subprogram(module.location(location).scope)?.symbol_name();

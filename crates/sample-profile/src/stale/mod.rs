@@ -12,16 +12,27 @@ mod renames;
 mod staleness;
 
 use optsim_ir::Module;
-use optsim_profile::sample::SampleProfile;
+use optsim_profile::sample::{Moves, SampleProfile};
 use optsim_remarks::Remarks;
 use rustc_hash::FxHashMap;
 
 use crate::identities::{Identities, callee_symbol};
+use crate::probes::Descriptors;
 use crate::{DiscriminatorOptions, Settings, StaleOptions, order};
 use anchors::Anchors;
 use renames::Renames;
 use staleness::Fates;
 pub use staleness::{Staleness, Stray};
+
+impl StaleOptions {
+    pub(crate) fn salvages(&self, profile: &SampleProfile) -> bool {
+        self.salvage.unwrap_or(profile.is_probe_based())
+    }
+
+    fn salvages_renamed(&self, profile: &SampleProfile) -> bool {
+        self.salvage_renamed.unwrap_or(profile.is_probe_based())
+    }
+}
 
 /// Salvages a profile and reports on it, as far as the flags ask.
 pub(crate) fn prepare(
@@ -32,13 +43,13 @@ pub(crate) fn prepare(
     remarks: &mut Remarks,
 ) {
     let options = settings.stale;
-    if options.salvage_renamed && !options.salvage {
+    if options.salvage_renamed == Some(true) && !options.salvages(profile) {
         remarks.warn("-salvage-unused-profile salvages nothing by itself; add -salvage-stale-profile");
     }
-    if options.salvage || options.report {
+    if options.salvages(profile) || options.report {
         let staleness = fit(module, profile, identities, options, settings.discriminators);
         if options.report {
-            remarks.print(staleness.to_text(options.salvage_renamed));
+            remarks.print(staleness.to_text(options.salvages_renamed(profile)));
         }
     }
 }
@@ -61,8 +72,9 @@ fn fit(
     options: &StaleOptions,
     discriminators: &DiscriminatorOptions,
 ) -> Staleness {
+    let (salvages, descriptors) = (options.salvages(profile), Descriptors::of(module));
     let mut anchors = Anchors::new(module, profile, discriminators);
-    let mut renames = Renames::new(module, &mut anchors, identities, options);
+    let mut renames = Renames::new(module, &mut anchors, identities, options, &descriptors);
     let (mut all_moves, mut fates) = (Vec::new(), FxHashMap::default());
 
     // A renamed function is recognised at its calls, so callers go first.
@@ -71,12 +83,16 @@ fn fit(
         let recorded =
             anchors.of_all_copies(identity.name).or_else(|| anchors.of_former(renames.former_name(function)?));
         let Some(recorded) = recorded else { continue };
+        // Lines may always have moved, while a checksum vouches for probes.
+        let is_in_place = anchors.profile.is_probe_based()
+            && descriptors.is_unchanged(module, anchors.profile, function, recorded.checksum);
         let (present, recorded) = (anchors.in_module(function), recorded.anchors());
 
-        let is_salvaged = options.salvage && present.len().max(recorded.len()) <= options.max_calls as usize;
+        let is_salvaged =
+            salvages && anchors::calls_among(&present).count().max(recorded.len()) <= options.max_calls as usize;
         let is_same = |now, then| now == then || renames.recognises(&mut anchors, now, then);
         let pairs = if is_salvaged { anchors::align(&present, &recorded, is_same) } else { Vec::new() };
-        let moves = moves::of_calls(&present, &recorded, &pairs);
+        let moves = if is_in_place { Moves::default() } else { moves::of_calls(&present, &recorded, &pairs) };
 
         let name = anchors.name_of(callee_symbol(module.name(function)));
         fates.insert(name, Fates::new(&present, &recorded, &moves));
@@ -91,5 +107,5 @@ fn fit(
         identities.rename(function, name, former);
     }
     profile.note_moves(all_moves);
-    Staleness::new(module, profile, identities, &fates, &renamed)
+    Staleness::new(module, profile, identities, &descriptors, &fates, &renamed)
 }

@@ -8,7 +8,7 @@ use super::diff::Pair;
 /// A paired call was where its partner is, and any other is taken to have moved as far as the paired one above it.
 /// If that leaves it in place and it is nearer to the paired one below, it moves with that one.
 ///
-/// Only calls move: the other lines of a line-based profile stay where they are.
+/// Only calls and probes move: the other lines of a line-based profile stay where they are.
 pub(super) fn of_calls(present: &[Anchor], recorded: &[Anchor], pairs: &[Pair]) -> Moves {
     let mut moves = Moves::default();
     let (mut next, mut shift) = (0, 0);

@@ -5,10 +5,11 @@ use optsim_ir::{GlobalId, Module};
 use optsim_profile::sample::Name;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::anchors::{Anchors, Callee, align};
+use super::anchors::{Anchors, Callee, align, calls_among};
 use super::base_name::base_name;
 use crate::StaleOptions;
 use crate::identities::{Identities, callee_symbol, symbol};
+use crate::probes::Descriptors;
 
 /// The former name of each function that was recognised.
 pub(super) type Renamed = IndexMap<GlobalId, Name, FxBuildHasher>;
@@ -24,6 +25,7 @@ pub(super) struct Renames<'a> {
     module: &'a Module,
     identities: &'a Identities,
     options: &'a StaleOptions,
+    descriptors: &'a Descriptors,
     newcomers: FxHashMap<Name, GlobalId>,
     verdicts: FxHashMap<Suspicion, bool>,
     found: Renamed,
@@ -35,9 +37,11 @@ impl<'a> Renames<'a> {
         anchors: &mut Anchors<'_>,
         identities: &'a Identities,
         options: &'a StaleOptions,
+        descriptors: &'a Descriptors,
     ) -> Self {
         let mut newcomers = FxHashMap::default();
-        for (function, _) in module.definitions().filter(|_| options.salvage_renamed) {
+        let is_wanted = options.salvages_renamed(anchors.profile);
+        for (function, _) in module.definitions().filter(|_| is_wanted) {
             let text = anchors.profile.names().shorten(callee_symbol(module.name(function)));
             let (name, own_name) = (anchors.profile.add_name(text), anchors.name_of(symbol(module, function)));
             let was_in_binary = anchors.profile.symbol_list().is_some_and(|symbols| symbols.find(text).is_some());
@@ -45,14 +49,22 @@ impl<'a> Renames<'a> {
                 newcomers.insert(name, function);
             }
         }
-        Self { module, identities, options, newcomers, verdicts: FxHashMap::default(), found: Renamed::default() }
+        Self {
+            module,
+            identities,
+            options,
+            descriptors,
+            newcomers,
+            verdicts: FxHashMap::default(),
+            found: Renamed::default(),
+        }
     }
 
     /// Whether a callee of the module is one of the profile under a new name. If so, that is remembered.
     pub(super) fn recognises(&mut self, anchors: &mut Anchors<'_>, now: Callee, then: Callee) -> bool {
         let Some(suspicion) = self.suspect(now, then) else { return false };
         self.verdicts.get(&suspicion).copied().unwrap_or_else(|| {
-            let is_renamed = self.keeps_base_name(anchors, suspicion) || self.makes_same_calls(anchors, suspicion);
+            let is_renamed = self.keeps_base_name(anchors, suspicion) || self.keeps_shape(anchors, suspicion);
             self.verdicts.insert(suspicion, is_renamed);
             self.found.extend(is_renamed.then_some((suspicion.function, suspicion.former)));
             is_renamed
@@ -80,12 +92,18 @@ impl<'a> Renames<'a> {
     }
 
     /// Small functions are alike by chance, and are not compared. Renamed callees count only if they are known already.
-    fn makes_same_calls(&self, anchors: &mut Anchors<'_>, Suspicion { function, former }: Suspicion) -> bool {
+    fn keeps_shape(&self, anchors: &mut Anchors<'_>, Suspicion { function, former }: Suspicion) -> bool {
         let Some((sketch, body)) = anchors.recall(former).zip(self.module.body(function)) else { return false };
-        let (present, recorded) = (anchors.in_module(function), sketch.anchors());
-        if body.block_count().min(sketch.places.len()) < self.options.min_blocks as usize
-            || present.len().min(recorded.len()) < self.options.min_calls as usize
+        if body.block_count().min(sketch.places.len()) < self.options.min_blocks as usize {
+            return false;
+        }
+        if anchors.profile.is_probe_based()
+            && self.descriptors.checksum_of(self.module, anchors.profile, function) == Some(sketch.checksum)
         {
+            return true;
+        }
+        let (present, recorded) = (anchors.in_module(function), sketch.anchors());
+        if calls_among(&present).count().min(recorded.len()) < self.options.min_calls as usize {
             return false;
         }
         let is_known = |suspicion| self.verdicts.get(&suspicion) == Some(&true);

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::anchors::Anchor;
 use super::renames::Renamed;
 use crate::identities::Identities;
+use crate::probes::Descriptors;
 
 /// How far a profile is from a module. Only functions that the module emits, and their own samples, are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub struct Staleness {
     pub lost: Stray,
     /// The functions that were found under a new name.
     pub renamed: Stray,
+    /// The functions whose checksums have changed, if the profile is probe-based.
+    pub reshaped: Option<Stray>,
 }
 
 /// Some calls or functions that are not as the profile has them.
@@ -65,12 +68,13 @@ impl Staleness {
         module: &Module,
         profile: &SampleProfile,
         identities: &Identities,
+        descriptors: &Descriptors,
         fates: &FxHashMap<Name, Fates>,
         renamed: &Renamed,
     ) -> Self {
         let is_emitted = |function: GlobalId| module.global(function).linkage != Linkage::AvailableExternally;
         let former_names = renamed.values().copied().collect();
-        let mut staleness = Self::default();
+        let mut staleness = Self { reshaped: profile.is_probe_based().then(Stray::default), ..Self::default() };
         staleness.renamed.count = renamed.keys().filter(|&&function| is_emitted(function)).count() as u64;
         let emitted = identities.all().filter(|&(function, _)| is_emitted(function));
         for root in emitted.filter_map(|(_, identity)| profile.own_samples(identity.name)) {
@@ -80,6 +84,7 @@ impl Staleness {
                 staleness.calls += 1;
                 staleness.add(fate, Stray { count: 1, samples: 0 });
             }
+            staleness.reshaped = staleness.reshaped.map(|so_far| so_far.plus(reshaped(profile, root, descriptors)));
             staleness.add_samples_of_calls(profile, root, fates);
             staleness.add_samples_of_renamed(profile, root, &former_names);
         }
@@ -146,8 +151,27 @@ impl Staleness {
             ),
             line(recovered, misplaced, "callsites", "recovered by stale profile matching"),
         ];
-        lines[usize::from(!with_renamed)..].concat()
+        let reshaped = self.reshaped.map(|reshaped| {
+            line(reshaped, all(functions), "functions' profile are invalid", "discarded due to function hash mismatch")
+        });
+        reshaped.unwrap_or_default() + &lines[usize::from(!with_renamed)..].concat()
     }
+}
+
+/// The outermost copies in a tree whose checksums have changed. Only its root counts as a function.
+fn reshaped(profile: &SampleProfile, root: SamplesId, descriptors: &Descriptors) -> Stray {
+    let (mut found, mut pending) = (Stray::default(), vec![root]);
+    while let Some(id) = pending.pop() {
+        let samples = &profile[id];
+        match descriptors.checksum(profile.names().guid(samples.function)) {
+            Some(checksum) if checksum == samples.checksum => {
+                pending.extend(samples.inlinees().iter().map(|it| it.samples))
+            }
+            Some(_) => found = found.plus(Stray { count: u64::from(id == root), samples: samples.total }),
+            None => {}
+        }
+    }
+    found
 }
 
 impl Stray {

@@ -41,7 +41,7 @@ impl FunctionWeights {
         // The 1 keeps a function that has samples, though none on entry, from looking as if it never ran.
         let entry_count = visit.profile[visit.samples].head.wrapping_add(1);
 
-        if visit.settings.inference.enabled {
+        if visit.mode.infers_flow {
             let evidence = Evidence { graph: &self.graph, sampled: &sampled, unlikely: &self.unlikely_edges(body) };
             self.weights = inference::infer(&evidence, visit.settings.inference);
             Some(self.weights.blocks[Node::ENTRY]).filter(|&inferred| inferred > 0).unwrap_or(entry_count)
