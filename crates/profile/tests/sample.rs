@@ -111,6 +111,9 @@ fn faults_in_text_are_located() {
         ("f:1:1\n 1: 5 g\n", "line 2, column 7: expected a call target"),
         ("f:1:1\n 65536: 5\n", "line 2, column 2: a line offset is at most 65535"),
         ("f:1:1\n 1: 99999999999999999999\n", "line 2, column 5: 99999999999999999999 is too large for a count"),
+        ("[f:1 @ g:1:1\n", "line 1, column 1: expected `[CALLER:OFFSET @ NAME]`"),
+        ("[f]:1:1\ng:1:1\n", "line 2, column 1: either every header"),
+        ("[f]:1:1\n 1: g:1\n", "line 2, column 5: a context has no inlined callees"),
         ("f:1:1\n !Hash: 5\n", "line 2, column 2: expected `!CFGChecksum"),
     ] {
         assert!(refusal(text).starts_with(expected), "{text:?} gives {}", refusal(text));
@@ -119,9 +122,6 @@ fn faults_in_text_are_located() {
 
 #[test]
 fn other_kinds_of_profile_are_named() {
-    for extension in ["prof", "afdo"] {
-        assert!(refusal(file(&format!("contexts.{extension}"))).contains("is context-sensitive"));
-    }
     assert!(
         refusal("---\nHeapProfileRecords:\n").contains("this is a heap profile; use it with `-passes='memprof-use")
     );

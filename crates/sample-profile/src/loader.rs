@@ -178,7 +178,8 @@ impl Loader<'_> {
             && !self.descriptors.is_unchanged(module, &self.profile, function, self.profile[samples].checksum)
     }
 
-    fn samples_of(&self, identity: Identity) -> Option<SamplesId> {
+    fn samples_of(&mut self, identity: Identity) -> Option<SamplesId> {
+        self.profile.gather(identity.name);
         let samples = self.profile.own_samples(identity.name).or_else(|| self.ledger.outlined(identity.name));
         samples.filter(|&samples| self.profile[samples].total > 0)
     }

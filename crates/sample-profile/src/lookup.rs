@@ -4,7 +4,7 @@
 //! function's own samples leads to the samples of that very copy of the code.
 
 use optsim_ir::{Body, CallProbe, InstId, MdId, Module};
-use optsim_profile::sample::{Place, SampleProfile, SamplesId};
+use optsim_profile::sample::{Inlinee, Place, SampleProfile, SamplesId};
 use rustc_hash::FxHashMap;
 
 use crate::DiscriminatorOptions;
@@ -24,6 +24,11 @@ pub(crate) struct Site {
 impl Site {
     fn new(profile: &SampleProfile, samples: SamplesId, present_place: Place) -> Self {
         Self { samples, place: profile.recorded_place(samples, present_place), present_place }
+    }
+
+    /// The callees that have samples of their own here. In LLVM, salvaging does not move contexts.
+    pub(crate) fn inlinees(self, profile: &SampleProfile) -> &[Inlinee] {
+        profile[self.samples].inlinees_at(if profile.is_context_sensitive() { self.present_place } else { self.place })
     }
 }
 
@@ -81,6 +86,7 @@ impl<'a> Lookup<'a> {
     ) -> Option<SamplesId> {
         let callee = module.direct_callee(&body.call_site(call)?);
         inlinee(profile, self.site(module, profile, body, call)?, callee.map_or(&[], |callee| module.name(callee)))
+            .filter(|&samples| profile.is_recorded(samples))
     }
 
     fn samples_around(&mut self, module: &Module, profile: &SampleProfile, mut location: MdId) -> Option<SamplesId> {
@@ -159,9 +165,10 @@ impl<'a> Places<'a> {
 /// Only a call with no name takes the hottest one. Were a direct call to do so, it would borrow the samples of any
 /// other call on its line.
 fn inlinee(profile: &SampleProfile, site: Site, symbol: &[u8]) -> Option<SamplesId> {
-    let inlinees = profile[site.samples].inlinees_at(site.place);
+    let inlinees = site.inlinees(profile);
     let found = match symbol {
         _ if inlinees.is_empty() => None,
+        [] if profile.is_context_sensitive() => return hottest_context(profile, site),
         [] => inlinees.iter().max_by_key(|inlinee| profile[inlinee.samples].total),
         _ => {
             let name = profile.names().find(profile.names().shorten(callee_symbol(symbol)))?;
@@ -170,4 +177,10 @@ fn inlinee(profile: &SampleProfile, site: Site, symbol: &[u8]) -> Option<Samples
         }
     };
     found.map(|inlinee| inlinee.samples)
+}
+
+fn hottest_context(profile: &SampleProfile, site: Site) -> Option<SamplesId> {
+    let callees = profile.in_hash_order(site.samples).into_iter().filter(|callee| callee.place == site.present_place);
+    let sampled = callees.map(|callee| callee.samples).filter(|&samples| profile[samples].total > 0);
+    sampled.rev().max_by_key(|&samples| profile[samples].total)
 }

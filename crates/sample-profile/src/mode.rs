@@ -4,27 +4,32 @@ use optsim_profile::sample::SampleProfile;
 
 use crate::Settings;
 
-/// Those flags, settled. Probes give exact counts, which are worth the more careful algorithms.
+/// Those flags, settled. Probes and contexts give exact counts, which are worth the more careful algorithms.
 #[derive(Clone, Copy)]
 pub(crate) struct Mode {
     pub(crate) infers_flow: bool,
     pub(crate) prioritized: bool,
     pub(crate) inline_cheap: bool,
     pub(crate) allow_recursive: bool,
+    pub(crate) follow_advice: bool,
     pub(crate) min_size_limit: u32,
     pub(crate) max_size_limit: u32,
 }
 
 impl Mode {
     pub(crate) fn new(settings: &Settings<'_>, profile: &SampleProfile) -> Self {
-        let (inlining, has_probes) = (settings.inlining, profile.is_probe_based());
+        let (inlining, is_exact) =
+            (settings.inlining, profile.is_probe_based() || profile.is_context_sensitive() || profile.is_pre_inlined());
+        // A nested profile has only what was worth inlining once, while contexts have every call.
+        let is_bounded = is_exact && !profile.is_context_sensitive();
         let limit =
-            |flag: Option<i32>, usual| flag.map_or(if has_probes { u32::MAX } else { usual }, i32::cast_unsigned);
+            |flag: Option<i32>, usual| flag.map_or(if is_bounded { u32::MAX } else { usual }, i32::cast_unsigned);
         Self {
-            infers_flow: settings.inference.enabled.unwrap_or(has_probes),
-            prioritized: inlining.prioritized.unwrap_or(has_probes),
-            inline_cheap: inlining.inline_cheap.unwrap_or(has_probes),
-            allow_recursive: inlining.allow_recursive.unwrap_or(has_probes),
+            infers_flow: settings.inference.enabled.unwrap_or(is_exact),
+            prioritized: inlining.prioritized.unwrap_or(is_exact),
+            inline_cheap: inlining.inline_cheap.unwrap_or(is_exact),
+            allow_recursive: inlining.allow_recursive.unwrap_or(is_exact),
+            follow_advice: inlining.follow_advice.unwrap_or(profile.is_pre_inlined()),
             min_size_limit: limit(inlining.min_size_limit, 100),
             max_size_limit: limit(inlining.max_size_limit, 10_000),
         }

@@ -83,27 +83,34 @@ options! {
         /// The cost at which a hot call is no longer inlined.
         #[flag = "sample-profile-hot-inline-threshold"]
         pub hot_threshold: i32 = 3000,
-        /// Also inlines calls that the profile inlined and are not hot, if they are cheap. On by default with probes.
+        /// Also inlines calls that the profile inlined and are not hot, if they are cheap.
+        /// On by default with probes or contexts.
         #[flag = "sample-profile-inline-size"]
         pub inline_cheap: Option<bool> = None,
         /// The cost up to which a call counts as cheap.
         #[flag = "sample-profile-cold-inline-threshold"]
         pub cold_threshold: i32 = 45,
-        /// Inlines callees that call themselves. On by default with probes.
+        /// Inlines callees that call themselves. On by default with probes or contexts.
         #[flag = "sample-profile-recursive-inline"]
         pub allow_recursive: Option<bool> = None,
-        /// Inlines the hottest call first, until the caller reaches its size limit. On by default with probes.
+        /// Inlines the hottest call first, until the caller reaches its size limit.
+        /// On by default with probes or contexts.
         #[flag = "sample-profile-prioritized-inline"]
         pub prioritized: Option<bool> = None,
         /// The size limit of prioritized inlining, as a multiple of the caller's instructions.
         #[flag = "sample-profile-inline-growth-limit"]
         pub growth_limit: i32 = 12,
-        /// The least that the size limit may be, in instructions. By default 100, and unlimited with probes.
+        /// The least that the size limit may be, in instructions.
+        /// By default 100, and unlimited for a nested profile with probes or advice.
         #[flag = "sample-profile-inline-limit-min"]
         pub min_size_limit: Option<i32> = None,
-        /// The most that the size limit may be, in instructions. By default 10,000, and unlimited with probes.
+        /// The most that the size limit may be, in instructions.
+        /// By default 10,000, and unlimited for a nested profile with probes or advice.
         #[flag = "sample-profile-inline-limit-max"]
         pub max_size_limit: Option<i32> = None,
+        /// Inlines what the profile advises, whatever it costs. On by default if the profile has such advice.
+        #[flag = "sample-profile-use-preinliner"]
+        pub follow_advice: Option<bool> = None,
         /// How many targets of one indirect call may be promoted, and how many its value profile lists.
         #[flag = "sample-profile-icp-max-prom"]
         pub max_promotions: u32 = 3,
@@ -134,7 +141,8 @@ options! {
 options! {
     /// Flow inference
     pub struct InferenceOptions {
-        /// Completes the weights by minimum-cost flow, in the place of propagation. On by default with probes.
+        /// Completes the weights by minimum-cost flow, in the place of propagation.
+        /// On by default with probes or contexts.
         #[flag = "sample-profile-use-profi"]
         pub enabled: Option<bool> = None,
         /// Shares flow among paths that cost the same.
@@ -170,7 +178,8 @@ options! {
 options! {
     /// Stale sample profiles
     pub struct StaleOptions {
-        /// Finds the calls that have moved since the profile was made, by the order of their callees. On by default with probes.
+        /// Finds the calls that have moved since the profile was made, by the order of their callees.
+        /// On by default with probes.
         #[flag = "salvage-stale-profile"]
         pub salvage: Option<bool> = None,
         /// While salvaging, also finds the functions that have been renamed. On by default with probes.

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use optsim_analysis::{BottomUp, strongly_connected_components};
 use optsim_ir::{EntityRef, GlobalId, Module, SecondaryMap};
-use optsim_profile::sample::{Name, SampleProfile};
+use optsim_profile::sample::{CallTarget, Inlinee, Name, SampleProfile, SamplesId};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -77,11 +77,8 @@ impl ProfiledCalls {
     fn new(profile: &SampleProfile, identities: &Identities) -> Self {
         let mut counts = FxHashMap::<(Name, Name), u64>::default();
         let mut names: Vec<Name> = identities.all().map(|(_, identity)| identity.name).collect();
-        for (_, samples) in profile.all_samples() {
-            let called = samples.targets().iter().map(|target| (target.callee, target.count));
-            let inlined =
-                samples.inlinees().iter().map(|inlinee| (inlinee.callee, profile.estimated_entries(inlinee.samples)));
-            for (callee, count) in called.chain(inlined) {
+        for (id, samples) in profile.all_samples() {
+            for (callee, count) in calls_of(profile, id) {
                 let sum = counts.entry((samples.function, callee)).or_default();
                 *sum = sum.saturating_add(count);
             }
@@ -104,6 +101,26 @@ impl ProfiledCalls {
         let start = |caller| self.calls.partition_point(|call| call.caller < caller);
         &self.calls[start(caller)..start(caller + 1)]
     }
+}
+
+/// The callees of one node, each with how often it was called.
+///
+/// Only the edges of a context tree count: its call targets could close cycles that no context has.
+fn calls_of(profile: &SampleProfile, id: SamplesId) -> impl Iterator<Item = (Name, u64)> {
+    let (samples, has_contexts) = (&profile[id], profile.is_context_sensitive());
+    let count = move |&Inlinee { place, callee, samples: inlinee }: &Inlinee| {
+        let entries = profile.estimated_entries(inlinee);
+        let is_this = |target: &&CallTarget| target.callee == callee;
+        let made =
+            || samples.targets_at(profile.recorded_place(id, place)).iter().find(is_this).map_or(0, |it| it.count);
+        match has_contexts {
+            false => entries,
+            true if profile.is_recorded(id) && profile.is_recorded(inlinee) => entries.max(made()),
+            true => 0,
+        }
+    };
+    let called = samples.targets().iter().filter(move |_| !has_contexts).map(|target| (target.callee, target.count));
+    called.chain(samples.inlinees().iter().map(move |inlinee| (inlinee.callee, count(inlinee))))
 }
 
 /// Orders the members of a recursive cycle. Not every call can point downwards, so the hottest ones that form a

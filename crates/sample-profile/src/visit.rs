@@ -35,9 +35,11 @@ impl Visit<'_> {
         module.subprogram(module.global(self.function).subprogram()?)
     }
 
-    /// Where the profile would record an instruction.
+    /// Where the profile would record an instruction. A context that has code here counts as inlined.
     pub(crate) fn site(&mut self, module: &Module, inst: InstId) -> Option<Site> {
-        self.lookup.site(module, self.profile, self.body(module), inst)
+        let site = self.lookup.site(module, self.profile, self.body(module), inst)?;
+        self.profile.mark_inlined(site.samples);
+        Some(site)
     }
 
     /// The samples of what an instruction calls, if the profile has that inlined there.

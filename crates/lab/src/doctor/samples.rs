@@ -27,10 +27,10 @@ impl Lab<'_> {
     pub(crate) fn survey(&self, module: &Module, path: &Path, options: &Options) -> Result<Surveyed, Error> {
         let whole = ReadOptions { flow_sensitive: options.sample.profile_is_flow_sensitive, ..ReadOptions::default() };
         let profile = self.profiles.load(path, whole, |bytes| SampleProfile::read(bytes, &whole))?;
-        if profile.is_probe_based() {
+        if profile.is_probe_based() || profile.is_context_sensitive() {
             return Err(Error::Pass(format!(
-                "{}: this profile is based on pseudo-probes, and cannot be held against source lines; \
-                 to see how well it fits, run -passes=sample-profile with -report-profile-staleness",
+                "{}: this profile has pseudo-probes or calling contexts, and only a plain one can be held against \
+                 source lines; run -passes=sample-profile with -pass-remarks-analysis=sample-profile to see what applies",
                 path.display()
             )));
         }

@@ -3,7 +3,7 @@
 //! The `extbinary` format has the same three parts, as [sections](super::sections).
 
 use super::cursor::Cursor;
-use super::{CallTarget, Line, MAX_INLINE_DEPTH, Name, Place, ReadOptions, SampleProfile, SamplesId};
+use super::{Advice, CallTarget, Frame, Line, MAX_INLINE_DEPTH, Name, Place, ReadOptions, SampleProfile, SamplesId};
 use super::{sections, too_deep};
 use crate::{Cutoff, Guid, ProfileError};
 
@@ -21,7 +21,7 @@ pub(super) fn read(profile: &mut SampleProfile, bytes: &[u8], options: &ReadOpti
         let message = format!("this profile has format version {version}, and only {VERSION} is known");
         return Err(ProfileError::at_offset(version_offset, message));
     }
-    let mut decoder = Decoder { profile, name_table: Vec::new(), has_vtables: false };
+    let mut decoder = Decoder { profile, name_table: Vec::new(), context_table: Vec::new(), has_vtables: false };
     match format {
         BINARY => {
             decoder.read_summary(&mut input)?;
@@ -50,6 +50,8 @@ pub(super) struct Decoder<'a> {
     pub(super) profile: &'a mut SampleProfile,
     /// Records refer to names by their index here.
     name_table: Vec<Name>,
+    /// In a context-sensitive profile, functions are known by their index here.
+    context_table: Vec<Vec<Frame>>,
     /// Whether each function ends with the types seen at its virtual calls.
     pub(super) has_vtables: bool,
 }
@@ -90,6 +92,28 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    pub(super) fn read_context_table(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
+        for _ in 0..input.number::<u32>("the number of contexts")? {
+            let frames = match input.number::<usize>("the length of a context")? {
+                0 => return Err(input.damaged("a context is empty")),
+                length if length > MAX_INLINE_DEPTH => return Err(too_deep(input.position())),
+                length => (0..length).map(|_| Ok(Frame { function: self.name(input)?, call: self.place(input)? })),
+            };
+            self.context_table.push(frames.collect::<Result<_, ProfileError>>()?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn context(&self, input: &mut Cursor<'_>) -> Result<&[Frame], ProfileError> {
+        let start = *input;
+        let index: usize = input.number("a context's index")?;
+        let frames = self
+            .context_table
+            .get(index)
+            .ok_or_else(|| start.damaged(format_args!("context {index} is not listed")))?;
+        Ok(frames)
+    }
+
     pub(super) fn read_all_functions(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
         while !input.is_empty() {
             self.read_function(input)?;
@@ -99,8 +123,13 @@ impl Decoder<'_> {
 
     pub(super) fn read_function(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
         let head = input.number("an entry count")?;
-        let name = self.name(input)?;
-        let function = self.profile.root_or_new(name);
+        let function = if self.profile.is_context_sensitive() {
+            let frames = self.context(input)?.to_vec();
+            self.profile.add_context(&frames)
+        } else {
+            let name = self.name(input)?;
+            self.profile.root_or_new(name)
+        };
         self.profile.add_counts(function, 0, head);
         self.read_samples(input, function, 0)
     }
@@ -126,6 +155,9 @@ impl Decoder<'_> {
             }
         }
         for _ in 0..input.number::<u32>("the number of inlined callees")? {
+            if self.profile.is_context_sensitive() {
+                return Err(input.damaged("a context has inlined callees"));
+            }
             let (place, callee) = (self.place(input)?, self.name(input)?);
             let inlinee = self.profile.inlinee_or_new(id, place, callee);
             self.read_samples(input, inlinee, depth + 1)?;
@@ -133,33 +165,43 @@ impl Decoder<'_> {
         if self.has_vtables { self.skip_vtables(input) } else { Ok(()) }
     }
 
-    /// The checksums come as a second forest, of the same shape as that of the samples.
-    pub(super) fn read_all_checksums(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
+    /// Checksums and advice come as a second forest, of the same shape as that of the samples.
+    pub(super) fn read_all_metadata(&mut self, input: &mut Cursor<'_>, has_advice: bool) -> Result<(), ProfileError> {
         while !input.is_empty() {
-            let root = self.profile.root(self.name(input)?);
-            self.read_checksums(input, root, 0)?;
+            let id = if self.profile.is_context_sensitive() {
+                self.profile.find_context(self.context(input)?)
+            } else {
+                self.profile.root(self.name(input)?)
+            };
+            self.read_metadata(input, id, has_advice, 0)?;
         }
         Ok(())
     }
 
     /// `id` is `None` within a function that was not needed.
-    fn read_checksums(
+    fn read_metadata(
         &mut self,
         input: &mut Cursor<'_>,
         id: Option<SamplesId>,
+        has_advice: bool,
         depth: usize,
     ) -> Result<(), ProfileError> {
         if depth > MAX_INLINE_DEPTH {
             return Err(too_deep(input.position()));
         }
-        let checksum = input.number("a checksum")?;
-        if let Some(id) = id {
-            self.profile.samples[id].checksum = checksum;
+        let checksum = if self.profile.probe_based { input.number("a checksum")? } else { 0 };
+        let advice = Advice::from_attributes(if has_advice { input.number("attributes")? } else { 0 });
+        if let Some(id) = id.filter(|&id| self.profile.is_recorded(id)) {
+            let samples = &mut self.profile.samples[id];
+            (samples.checksum, samples.advice) = (checksum, advice);
+        }
+        if self.profile.is_context_sensitive() {
+            return Ok(());
         }
         for _ in 0..input.number::<u32>("the number of inlined callees")? {
             let (place, callee) = (self.place(input)?, self.name(input)?);
             let inlinee = id.map(|id| self.profile.inlinee_or_new(id, place, callee));
-            self.read_checksums(input, inlinee, depth + 1)?;
+            self.read_metadata(input, inlinee, has_advice, depth + 1)?;
         }
         Ok(())
     }

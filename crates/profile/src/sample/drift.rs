@@ -59,6 +59,7 @@ impl SampleProfile {
             let samples = &whole[from];
             self.add_counts(into, samples.total, samples.head);
             self.samples[into].checksum = samples.checksum;
+            self.samples[into].advice = samples.advice;
             self.samples[into].lines.clone_from(&samples.lines);
             self.samples[into].targets.clone_from(&samples.targets);
             pending

@@ -5,8 +5,8 @@ use super::{CallTarget, Inlinee, Line, Name, Place, SampleProfile, Samples, Samp
 impl SampleProfile {
     /// Makes an empty node that belongs to no tree.
     pub fn add_detached(&mut self, function: Name) -> SamplesId {
-        let (lines, targets, inlinees) = Default::default();
-        self.samples.push(Samples { function, total: 0, head: 0, checksum: 0, lines, targets, inlinees })
+        let (advice, lines, targets, inlinees) = Default::default();
+        self.samples.push(Samples { function, total: 0, head: 0, checksum: 0, advice, lines, targets, inlinees })
     }
 
     /// Adds to a node's total and to its count of entries.
@@ -18,9 +18,28 @@ impl SampleProfile {
 
     /// Adds the tree at `from` to the tree at `into`, but for the nodes whose probes are of different shapes.
     pub fn merge(&mut self, into: SamplesId, from: SamplesId) {
+        if !self.merge_records(into, from) {
+            return;
+        }
+        // A recursive function is merged into its own ancestor, so `from` can gain inlinees during this walk.
+        let mut next = 0;
+        while let Some(&Inlinee { place, callee, samples }) = self[from].inlinees.get(next) {
+            // LLVM looks the place up as if it were the module's, so a call that has moved is moved once more.
+            let known = self.samples.len();
+            let counterpart = self.inlinee_or_new(into, self.recorded_place(into, place), callee);
+            if self.samples.len() > known {
+                self.samples[counterpart].advice = self[samples].advice;
+            }
+            self.merge(counterpart, samples);
+            next = self.search_inlinees(from, place, callee).map_or_else(|index| index, |index| index + 1);
+        }
+    }
+
+    /// Adds all but the inlinees of one node to another, and says whether their checksums allowed it.
+    pub(super) fn merge_records(&mut self, into: SamplesId, from: SamplesId) -> bool {
         let checksum = self[from].checksum;
         if ![0, checksum].contains(&self[into].checksum) {
-            return;
+            return false;
         }
         self.samples[into].checksum = checksum;
         self.add_counts(into, self[from].total, self[from].head);
@@ -30,14 +49,7 @@ impl SampleProfile {
         for index in 0..self[from].targets.len() {
             self.add_target(into, self[from].targets[index]);
         }
-        // A recursive function is merged into its own ancestor, so `from` can gain inlinees during this walk.
-        let mut next = 0;
-        while let Some(&Inlinee { place, callee, samples }) = self[from].inlinees.get(next) {
-            // LLVM looks the place up as if it were the module's, so a call that has moved is moved once more.
-            let counterpart = self.inlinee_or_new(into, self.recorded_place(into, place), callee);
-            self.merge(counterpart, samples);
-            next = self.search_inlinees(from, place, callee).map_or_else(|index| index, |index| index + 1);
-        }
+        true
     }
 
     pub(super) fn add_line(&mut self, id: SamplesId, line: Line) {
@@ -70,7 +82,7 @@ impl SampleProfile {
         }
     }
 
-    fn search_inlinees(&self, id: SamplesId, place: Place, callee: Name) -> Result<usize, usize> {
+    pub(super) fn search_inlinees(&self, id: SamplesId, place: Place, callee: Name) -> Result<usize, usize> {
         let order = |known: &Inlinee| known.place.cmp(&place).then_with(|| self.names.compare(known.callee, callee));
         self[id].inlinees.binary_search_by(order)
     }

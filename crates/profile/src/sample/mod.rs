@@ -5,6 +5,7 @@
 //! line of the function, so that a profile survives edits above it.
 
 mod binary;
+mod contexts;
 mod cursor;
 mod drift;
 mod merge;
@@ -18,10 +19,11 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, packed_option::PackedOption};
 
 use crate::{FileKind, Position, ProfileError, ProfileSummary};
+use contexts::{Contexts, Frame};
 use drift::Drift;
 pub use drift::Moves;
 pub use names::{Name, Names, SuffixPolicy, Symbol};
-pub use samples::{CallTarget, Inlinee, Line, Place, Samples, SamplesId};
+pub use samples::{Advice, CallTarget, Inlinee, Line, Place, Samples, SamplesId};
 
 /// How deep inlined callees may nest. Real profiles stay under 200, and the limit bounds every walk of a tree.
 pub const MAX_INLINE_DEPTH: usize = 1000;
@@ -53,6 +55,8 @@ pub struct SampleProfile {
     symbol_list: Option<Names>,
     flow_sensitive: bool,
     probe_based: bool,
+    pre_inlined: bool,
+    contexts: Option<Contexts>,
     /// How many of the names are from a binary file's table.
     tabled_names: usize,
     /// All of the file, if only part was needed and the rest was to be kept.
@@ -71,6 +75,8 @@ impl SampleProfile {
             symbol_list: None,
             flow_sensitive: options.flow_sensitive,
             probe_based: false,
+            pre_inlined: false,
+            contexts: None,
             tabled_names: 0,
             whole: None,
             drift: Drift::default(),
@@ -81,11 +87,17 @@ impl SampleProfile {
             FileKind::BinarySampleProfile => {
                 binary::read(&mut profile, bytes, options)?;
                 profile.tabled_names = profile.names.iter().len();
-                if options.keep_rest.unwrap_or(profile.probe_based) && options.needed.is_some() {
+                if options.keep_rest.unwrap_or(profile.probe_based)
+                    && options.needed.is_some()
+                    && !profile.is_context_sensitive()
+                {
                     profile.whole = Some(Arc::new(Self::read(bytes, &ReadOptions { needed: None, ..*options })?));
                 }
             }
             other => return Err(other.mistaken_for("a sample profile")),
+        }
+        if profile.is_context_sensitive() {
+            profile.index_contexts();
         }
         Ok(profile)
     }
@@ -125,6 +137,11 @@ impl SampleProfile {
         self.probe_based
     }
 
+    /// Whether it has [`Advice`] on what to inline.
+    pub fn is_pre_inlined(&self) -> bool {
+        self.pre_inlined
+    }
+
     /// The samples of a function's own symbol.
     pub fn root(&self, function: Name) -> Option<SamplesId> {
         self.roots[function].expand()
@@ -140,10 +157,15 @@ impl SampleProfile {
         self.samples.iter()
     }
 
-    /// How often the function was entered, judged by its first place: an inlined callee has no entry count.
+    /// How often the function was entered, judged by its first place: an inlined callee has no entry count. A
+    /// context may have one.
     pub fn estimated_entries(&self, id: SamplesId) -> u64 {
         let samples = &self[id];
-        let first_call = samples.inlinees().first().map(|inlinee| inlinee.place);
+        if self.is_context_sensitive() && samples.head > 0 {
+            return samples.head;
+        }
+        let first_call =
+            samples.inlinees().first().filter(|_| !self.is_context_sensitive()).map(|inlinee| inlinee.place);
         let at_first_place = match (samples.lines().first(), first_call) {
             (Some(line), call) if call.is_none_or(|call| line.place < call) => line.count,
             (_, Some(call)) => self.inlined_entries(id, call),
@@ -179,13 +201,6 @@ impl std::ops::Index<SamplesId> for SampleProfile {
     fn index(&self, id: SamplesId) -> &Samples {
         &self.samples[id]
     }
-}
-
-/// Such a profile is refused, since reading it as any other would be wrong.
-fn context_sensitive(position: Position) -> ProfileError {
-    let message = "this profile is context-sensitive, and only profiles without calling contexts are supported; \
-                   make one with `llvm-profgen --ignore-stack-samples`";
-    ProfileError { position, message: message.into() }
 }
 
 fn too_deep(position: Position) -> ProfileError {

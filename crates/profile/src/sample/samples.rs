@@ -69,6 +69,23 @@ pub struct Inlinee {
     pub samples: SamplesId,
 }
 
+/// The decisions of `llvm-profgen`'s pre-inliner, which knows the sizes of the machine code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Advice {
+    /// This copy should be inlined.
+    pub should_inline: bool,
+    /// Its samples are also among its function's own, so they must not be counted again.
+    pub is_duplicated: bool,
+    /// It has been promoted or merged since, and is no longer the copy that was decided on.
+    pub is_outdated: bool,
+}
+
+impl Advice {
+    pub(super) fn from_attributes(bits: u32) -> Self {
+        Self { should_inline: bits & 0b10 != 0, is_duplicated: bits & 0b100 != 0, is_outdated: false }
+    }
+}
+
 /// The samples of one function, on its own or inlined at one call.
 ///
 /// The lists are vectors sorted by place and then by name: they are short, are read far more often than written, and
@@ -83,6 +100,8 @@ pub struct Samples {
     pub head: u64,
     /// The checksum of the function's shape when it was probed, or 0.
     pub checksum: u64,
+    /// What the tool that made the profile advises.
+    pub advice: Advice,
     pub(super) lines: Vec<Line>,
     pub(super) targets: Vec<CallTarget>,
     pub(super) inlinees: Vec<Inlinee>,

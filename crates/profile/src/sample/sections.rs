@@ -3,20 +3,20 @@
 //! The table is in the order in which sections must be read. An index of the functions comes before their samples, so
 //! that a module pays only for its own part of a large program's profile.
 
-use indexmap::IndexMap;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binary::{Decoder, NameEncoding};
 use super::cursor::Cursor;
-use super::{MAX_DECOMPRESSED_SIZE, Name, Names, ReadOptions, context_sensitive};
-use crate::{Position, ProfileError};
+use super::{Contexts, Frame, MAX_DECOMPRESSED_SIZE, Name, Names, ReadOptions};
+use crate::ProfileError;
 
 const SUMMARY: u64 = 1;
 const NAME_TABLE: u64 = 2;
 const SYMBOL_LIST: u64 = 3;
 const FUNCTION_INDEX: u64 = 4;
 const FUNCTION_METADATA: u64 = 5;
+const CONTEXT_TABLE: u64 = 6;
 const FUNCTIONS: u64 = 32;
 
 /// The low half of a section's flags is common to all; the meaning of the high half depends on its kind.
@@ -53,9 +53,8 @@ pub(super) fn read(
 ) -> Result<(), ProfileError> {
     let sections = read_table(file, table)?;
     let has = |kind, flags| sections.iter().any(|section| section.kind == kind && section.has(flags));
-    if has(SUMMARY, SUMMARY_CONTEXT_SENSITIVE | SUMMARY_PRE_INLINED) || has(FUNCTION_METADATA, METADATA_ATTRIBUTES) {
-        return Err(context_sensitive(Position::File));
-    }
+    decoder.profile.contexts = has(SUMMARY, SUMMARY_CONTEXT_SENSITIVE).then(Contexts::default);
+    decoder.profile.pre_inlined = has(SUMMARY, SUMMARY_PRE_INLINED);
     decoder.profile.probe_based = has(FUNCTION_METADATA, METADATA_PROBE_BASED);
     // One table of hashes makes hashes of all names, so that any two can be compared.
     decoder.profile.names.hashed = has(NAME_TABLE, NAMES_HASHED | NAMES_FIXED_LENGTH);
@@ -114,7 +113,7 @@ struct Reader<'a, 'b> {
     decoder: Decoder<'a>,
     options: &'b ReadOptions<'b>,
     /// Where the needed functions are in the next section of functions, if only some are needed.
-    needed_offsets: Option<IndexMap<Name, u64, FxBuildHasher>>,
+    needed_offsets: Option<Vec<u64>>,
 }
 
 impl Reader<'_, '_> {
@@ -138,7 +137,10 @@ impl Reader<'_, '_> {
             }
             SYMBOL_LIST => return self.read_symbol_list(input),
             FUNCTION_INDEX => return self.read_index(input),
-            FUNCTION_METADATA if section.has(METADATA_PROBE_BASED) => self.decoder.read_all_checksums(input)?,
+            CONTEXT_TABLE => self.decoder.read_context_table(input)?,
+            FUNCTION_METADATA if section.has(METADATA_PROBE_BASED | METADATA_ATTRIBUTES) => {
+                self.decoder.read_all_metadata(input, section.has(METADATA_ATTRIBUTES))?
+            }
             FUNCTIONS => return self.read_functions(input),
             // The format is meant to be extended, so a reader passes over what it does not know.
             _ => return Ok(()),
@@ -161,21 +163,49 @@ impl Reader<'_, '_> {
         let Some(symbols) = self.options.needed else { return Ok(()) };
         let names = &self.decoder.profile.names;
         let needed: FxHashSet<Name> = symbols.iter().filter_map(|&symbol| names.find(names.shorten(symbol))).collect();
-        let offsets = self.needed_offsets.insert(IndexMap::default());
-        for _ in 0..input.number::<u64>("the size of the index")? {
+        let size = input.number::<u64>("the size of the index")?;
+        if self.decoder.profile.is_context_sensitive() {
+            return self.read_index_of_contexts(input, size, &needed);
+        }
+        let mut offsets = FxHashMap::default();
+        for _ in 0..size {
             let (name, offset) = (self.decoder.name(input)?, input.number("a function's offset")?);
             if needed.contains(&name) {
                 offsets.insert(name, offset);
             }
         }
+        self.needed_offsets = Some(offsets.into_values().collect());
+        Ok(())
+    }
+
+    /// The contexts of a needed function are read, with all that are below them. The index lists those right after.
+    fn read_index_of_contexts(
+        &mut self,
+        input: &mut Cursor<'_>,
+        size: u64,
+        needed: &FxHashSet<Name>,
+    ) -> Result<(), ProfileError> {
+        let (mut offsets, mut enclosing) = (Vec::new(), None::<&[Frame]>);
+        for _ in 0..size {
+            let (context, offset) = (self.decoder.context(input)?, input.number::<u64>("a context's offset")?);
+            let is_enclosed = enclosing.and_then(<[_]>::split_last).is_some_and(|(last, callers)| {
+                context.starts_with(callers)
+                    && context.get(callers.len()).is_some_and(|it| it.function == last.function)
+            });
+            if !is_enclosed {
+                enclosing = context.last().is_some_and(|last| needed.contains(&last.function)).then_some(context);
+            }
+            offsets.extend(enclosing.map(|_| offset));
+        }
+        self.needed_offsets = Some(offsets);
         Ok(())
     }
 
     fn read_functions(&mut self, input: &mut Cursor<'_>) -> Result<(), ProfileError> {
         let Some(mut offsets) = self.needed_offsets.take() else { return self.decoder.read_all_functions(input) };
-        offsets.sort_unstable_by_key(|_, &offset| offset);
+        offsets.sort_unstable();
         let section_size = input.rest().len();
-        for offset in offsets.into_values() {
+        for offset in offsets {
             let consumed = (section_size - input.rest().len()) as u64;
             let gap = offset.checked_sub(consumed).ok_or_else(|| input.damaged("functions overlap"))?;
             input.take(gap, "the functions that the index lists")?;

@@ -7,16 +7,15 @@
 //!  3: h:1070           OFFSET: CALLEE:TOTAL, which was inlined
 //!   1: 1070            a line of `h`
 //! ```
+//!
+//! A context-sensitive profile has a header for each calling context, such as `[main:3 @ h]:1070:0`, and nests nothing.
 
 use std::str::FromStr;
 
 use bstr::ByteSlice;
 
-use super::{CallTarget, Line, MAX_INLINE_DEPTH, Place, SampleProfile, SamplesId, context_sensitive, too_deep};
+use super::{Advice, CallTarget, Frame, Line, MAX_INLINE_DEPTH, Place, SampleProfile, SamplesId, too_deep};
 use crate::{Position, ProfileError, ProfileSummary, without_byte_order_mark};
-
-/// The bits of `!Attributes` that only a profile derived from calling contexts has.
-const PRE_INLINED_OR_DUPLICATED: u32 = 0b110;
 
 pub(super) fn read(profile: &mut SampleProfile, bytes: &[u8]) -> Result<(), ProfileError> {
     let mut reader = Reader { profile, open: Vec::new(), line: b"", line_number: 0 };
@@ -25,10 +24,21 @@ pub(super) fn read(profile: &mut SampleProfile, bytes: &[u8]) -> Result<(), Prof
         reader.line_number += 1;
         reader.read_line()?;
     }
-    let line_counts = profile.samples.values().flat_map(|samples| &samples.lines).map(|line| line.count).collect();
-    let entry_counts: Vec<u64> = profile.roots().map(|root| profile[root].head).collect();
-    profile.summary = ProfileSummary::of_samples(line_counts, &entry_counts);
+    profile.summary =
+        if profile.is_context_sensitive() { profile.summary_without_contexts() } else { summary(profile) };
     Ok(())
+}
+
+fn summary(profile: &SampleProfile) -> ProfileSummary {
+    let mut pending: Vec<_> = profile.roots().collect();
+    let entry_counts: Vec<u64> = pending.iter().map(|&root| profile[root].head).collect();
+    let mut line_counts = Vec::new();
+    while let Some(id) = pending.pop() {
+        line_counts.extend(profile[id].lines.iter().map(|line| line.count));
+        let inlinees = profile[id].inlinees.iter().map(|inlinee| inlinee.samples);
+        pending.extend(inlinees.filter(|&inlinee| !profile[inlinee].advice.is_duplicated));
+    }
+    ProfileSummary::of_samples(line_counts, &entry_counts)
 }
 
 struct Reader<'a> {
@@ -68,15 +78,39 @@ impl Reader<'_> {
             let message = "expected `NAME:TOTAL:HEAD`; a function's samples follow it, indented by one space";
             return Err(self.error(header, message));
         };
-        if *first == b'[' {
-            return Err(context_sensitive(self.position(header)));
+        if !self.open.is_empty() && (*first == b'[') != self.profile.is_context_sensitive() {
+            return Err(self.error(header, "either every header of a profile is a context in brackets, or none is"));
         }
         let (total, head) = (self.number(total, "a total count")?, self.number(head, "an entry count")?);
-        let name = self.profile.names.add(name);
-        let function = self.profile.root_or_new(name);
+        let function = if *first == b'[' {
+            self.read_context(name)?
+        } else {
+            let name = self.profile.names.add(name);
+            self.profile.root_or_new(name)
+        };
         self.profile.add_counts(function, total, head);
         self.open = vec![function];
         Ok(())
+    }
+
+    fn read_context(&mut self, text: &[u8]) -> Result<SamplesId, ProfileError> {
+        let inner =
+            text[1..].strip_suffix(b"]").ok_or_else(|| self.error(text, "expected `[CALLER:OFFSET @ NAME]`"))?;
+        let mut frames = Vec::new();
+        for frame in inner.split_str(" @ ") {
+            let (name, call) = split_at_first(frame, b':').unwrap_or((frame, b"0"));
+            // Tools write an offset above the function as a negative number, which no place of a module equals.
+            let call = if call.starts_with(b"-") {
+                Place { line_offset: u32::MAX, discriminator: 0 }
+            } else {
+                self.place(call)?
+            };
+            frames.push(Frame { function: self.profile.names.add(name), call });
+        }
+        if frames.len() > MAX_INLINE_DEPTH {
+            return Err(too_deep(self.position(text)));
+        }
+        Ok(self.profile.add_context(&frames))
     }
 
     fn read_metadata(&mut self, function: SamplesId, metadata: &[u8]) -> Result<(), ProfileError> {
@@ -89,10 +123,12 @@ impl Reader<'_> {
                     Ok(())
                 }
             },
-            Some((b"!Attributes", bits)) => match self.number::<u32>(bits, "attributes")? & PRE_INLINED_OR_DUPLICATED {
-                0 => Ok(()),
-                _ => Err(context_sensitive(self.position(metadata))),
-            },
+            Some((b"!Attributes", bits)) => {
+                let advice = Advice::from_attributes(self.number(bits, "attributes")?);
+                self.profile.samples[function].advice = advice;
+                self.profile.pre_inlined |= advice.should_inline;
+                Ok(())
+            }
             None if metadata == b"!Flat" => Ok(()),
             _ => Err(self.error(metadata, "expected `!CFGChecksum: NUMBER`, `!Attributes: NUMBER` or `!Flat`")),
         }
@@ -135,6 +171,9 @@ impl Reader<'_> {
         let Some(colon) = text.rfind_byte(b':') else {
             return Err(self.error(text, "expected a count, or an inlined callee as `NAME:TOTAL`"));
         };
+        if self.profile.is_context_sensitive() {
+            return Err(self.error(text, "a context has no inlined callees; give this one a header of its own"));
+        }
         if self.open.len() > MAX_INLINE_DEPTH {
             return Err(too_deep(self.position(text)));
         }

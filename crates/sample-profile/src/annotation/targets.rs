@@ -14,7 +14,10 @@ use crate::visit::Visit;
 /// How often the call at a site ran: the calls that were made, and those that were promoted and inlined.
 pub(crate) fn call_count(visit: &Visit<'_>, site: Site, factor: Factor) -> u64 {
     let made = visit.profile[site.samples].targets_at(site.place).iter().map(|target| factor.reduce(target.count));
-    made.fold(visit.profile.inlined_entries(site.samples, site.place), u64::wrapping_add)
+    // The targets of a context count all its calls already.
+    let inlined =
+        if visit.profile.is_context_sensitive() { 0 } else { visit.profile.inlined_entries(site.samples, site.place) };
+    made.fold(inlined, u64::wrapping_add)
 }
 
 /// Lists the targets that the profile has for `call`. A target that was promoted stays marked so, and is not counted.

@@ -60,6 +60,9 @@ impl Inliner<'_, '_> {
         let Ok(inlined) = inline_call(module, request, Some(&mut self.ledger.uses)) else { return Ok(None) };
         self.ledger.growth.add(module, caller, callee, inlined.size)?;
         self.inlined += 1;
+        if let Some(samples) = candidate.samples {
+            self.visit.profile.mark_inlined(samples);
+        }
 
         if self.visit.remarks.enabled(Kind::Passed, pass) {
             let name = if let Verdict::Always(_) = verdict { "AlwaysInline" } else { "Inlined" };
@@ -77,7 +80,7 @@ impl Inliner<'_, '_> {
         Ok(Some(inlined.calls))
     }
 
-    fn decide(&mut self, module: &Module, Candidate { call, callee, count, .. }: Candidate) -> Verdict {
+    fn decide(&mut self, module: &Module, Candidate { call, callee, samples, count, .. }: Candidate) -> Verdict {
         match self.replay_advice(module, call) {
             Some(ReplayAdvice::Inline(_)) => return Verdict::Always(Reason::Other("previously inlined")),
             Some(ReplayAdvice::Leave) => return Verdict::Never(Reason::Other("not previously inlined")),
@@ -93,7 +96,11 @@ impl Inliner<'_, '_> {
             return Verdict::Never(Reason::Other("cold callsite"));
         };
         let site = Site { caller: self.visit.function, call, callee };
+        let advice =
+            samples.filter(|_| self.visit.mode.follow_advice).map(|samples| self.visit.profile[samples].advice);
+        let is_advised = advice.is_some_and(|advice| advice.should_inline && !advice.is_outdated);
         match assess(&mut self.ledger.prices.full, module, &self.ledger.uses, site) {
+            Verdict::Weighed { .. } if is_advised => Verdict::Always(Reason::Other("preinliner")),
             Verdict::Weighed { cost, .. } => Verdict::Weighed { cost, threshold },
             settled => settled,
         }

@@ -25,6 +25,7 @@ impl Inliner<'_, '_> {
             });
             match self.visit.profile.estimated_entries(samples) {
                 0 => {}
+                _ if self.visit.profile[samples].advice.is_duplicated => {}
                 entries if options.merge_inlinees && options.top_down => self.merge(module, callee, samples, entries),
                 entries => {
                     let gained = self.ledger.gained_entries.entry(callee).or_default();
@@ -50,6 +51,9 @@ impl Inliner<'_, '_> {
             *self.ledger.outlined.entry(name).or_insert_with(|| profile.add_detached(name))
         });
         profile.merge(own, samples);
+        if self.visit.mode.follow_advice {
+            profile.outdate_advice(own);
+        }
         if own == self.visit.samples {
             self.visit.lookup.refresh();
         }

@@ -37,7 +37,10 @@ pub(crate) fn repeat(
     } else {
         inliner.inline_in_rounds(module)?;
     }
-    inliner.hand_over_samples(module);
+    // Contexts that were not inlined stay in the tree, for their functions to gather.
+    if !inliner.visit.profile.is_context_sensitive() {
+        inliner.hand_over_samples(module);
+    }
     Ok(inliner.inlined > 0)
 }
 
@@ -56,6 +59,8 @@ struct Inliner<'a, 'visit> {
 struct Candidate {
     call: InstId,
     callee: GlobalId,
+    /// The callee's samples there.
+    samples: Option<SamplesId>,
     /// How often it runs. Only prioritized inlining looks at this.
     count: u64,
     /// The share of its probe that it has. This too is only for prioritized inlining.

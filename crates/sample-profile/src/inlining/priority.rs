@@ -59,13 +59,13 @@ impl Inliner<'_, '_> {
         let mut queue = Queue::default();
         self.enqueue(module, &mut queue, self.visit.body(module).all_insts());
 
-        while self.visit.body(module).inst_count() < size_limit
+        while self.is_smaller_than(module, size_limit)
             && let Some(Queued { priority: Priority { entries, .. }, call, samples, factor }) = queue.pop()
         {
             match self.classify(module, call) {
                 Callee::Indirect => self.promote_dominant_targets(module, &mut queue, call, factor)?,
                 Callee::Inlinable(callee) => {
-                    match self.try_inline(module, Candidate { call, callee, count: entries, factor })? {
+                    match self.try_inline(module, Candidate { call, callee, samples, count: entries, factor })? {
                         Some(exposed) => self.enqueue(module, &mut queue, exposed),
                         None => self.left_over.extend(samples.map(|samples| (call, samples))),
                     }
@@ -82,8 +82,19 @@ impl Inliner<'_, '_> {
             return usize::MAX;
         }
         let options = self.visit.settings.inlining;
-        let grown = (self.visit.body(module).inst_count() as u32).wrapping_mul(options.growth_limit as u32);
+        let grown = (self.size(module) as u32).wrapping_mul(options.growth_limit as u32);
         grown.min(self.visit.mode.max_size_limit).max(self.visit.mode.min_size_limit) as usize
+    }
+
+    /// Probes are not code, and do not count.
+    fn size(&self, module: &Module) -> usize {
+        let body = self.visit.body(module);
+        body.all_insts().filter(|&inst| !probes::is_block_probe(module, body, inst)).count()
+    }
+
+    /// Only a caller that is near its limit needs to be measured.
+    fn is_smaller_than(&self, module: &Module, limit: usize) -> bool {
+        self.visit.body(module).inst_count() < limit || self.size(module) < limit
     }
 
     fn enqueue(&mut self, module: &Module, queue: &mut Queue, insts: impl IntoIterator<Item = InstId>) {

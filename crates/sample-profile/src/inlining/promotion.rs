@@ -30,12 +30,17 @@ impl Inliner<'_, '_> {
     pub(super) fn indirect_call(&mut self, module: &Module, call: InstId) -> Option<IndirectCall> {
         let site = self.visit.site(module, call)?;
         let profile = &*self.visit.profile;
-        let mut inlinees = profile[site.samples].inlinees_at(site.place).to_vec();
+        let mut inlinees = site.inlinees(profile).to_vec();
+        inlinees.retain(|inlinee| profile.is_recorded(inlinee.samples));
         inlinees.sort_by_cached_key(|inlinee| {
             (Reverse(profile.estimated_entries(inlinee.samples)), profile.names().guid(inlinee.callee))
         });
         let targets = inlinees.iter().map(|inlinee| inlinee.samples).collect();
-        let count = targets::call_count(self.visit, site, Factor::WHOLE);
+        let count = if profile.is_context_sensitive() {
+            profile.inlined_entries(site.samples, site.present_place)
+        } else {
+            targets::call_count(self.visit, site, Factor::WHOLE)
+        };
         Some(IndirectCall { call, targets, count, factor: Factor::WHOLE, all_copies: count })
     }
 
@@ -85,6 +90,6 @@ impl Inliner<'_, '_> {
             let remark = remark.text("Promote indirect call to ").function_arg("DirectCallee", module, callee);
             remark.text(" with count ").number("Count", count).text(" out of ").number("TotalCount", total)
         });
-        Some(Candidate { call: direct, callee, count, factor: indirect.factor })
+        Some(Candidate { call: direct, callee, count, factor: indirect.factor, samples: Some(target) })
     }
 }

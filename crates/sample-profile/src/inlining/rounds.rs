@@ -16,7 +16,8 @@ impl Inliner<'_, '_> {
                 match self.classify(module, call) {
                     Callee::Indirect => self.promote_hot_targets(module, call)?,
                     Callee::Inlinable(callee) => {
-                        drop(self.try_inline(module, Candidate { call, callee, count: 0, factor: Factor::WHOLE })?)
+                        let samples = self.left_over.get(&call).copied();
+                        self.try_inline(module, Candidate { call, callee, samples, count: 0, factor: Factor::WHOLE })?;
                     }
                     Callee::Other => {}
                 }
@@ -43,7 +44,7 @@ impl Inliner<'_, '_> {
                     continue;
                 };
                 profiled.push(call);
-                if self.visit.profile.estimated_entries(samples) > 0 {
+                if self.visit.profile.estimated_entries(samples) > 0 || self.visit.profile.is_context_sensitive() {
                     self.left_over.entry(call).or_insert(samples);
                 }
                 if self.visit.is_hot(samples) {

@@ -3,7 +3,7 @@
 use optsim_analysis::Hotness;
 use optsim_ir::{GlobalId, Linkage, Module};
 use optsim_profile::Guid;
-use optsim_profile::sample::SampleProfile;
+use optsim_profile::sample::{SampleProfile, SamplesId};
 use rustc_hash::FxHashMap;
 
 use crate::identities::symbol;
@@ -70,7 +70,15 @@ impl Descriptors {
         let mut cutoffs = hotness.summary().into_iter().flat_map(|summary| &summary.cutoffs);
         let Some(cutoff) = cutoffs.find(|cutoff| u64::from(cutoff.share) >= HOT_CUTOFF) else { return Ok(()) };
         let (mut hot, mut changed) = (0, 0);
-        for samples in profile.roots().map(|root| &profile[root]).filter(|samples| samples.total >= cutoff.min_count) {
+        let is_listed = |id: SamplesId| {
+            if profile.is_context_sensitive() {
+                profile.is_recorded(id)
+            } else {
+                profile.root(profile[id].function) == Some(id)
+            }
+        };
+        let listed = profile.all_samples().filter(|&(id, _)| is_listed(id)).map(|(_, samples)| samples);
+        for samples in listed.filter(|samples| samples.total >= cutoff.min_count) {
             if let Some(checksum) = self.checksum(profile.names().guid(samples.function)) {
                 hot += 1;
                 changed += usize::from(checksum != samples.checksum);

@@ -79,8 +79,9 @@ pub(crate) fn set_factor(module: &mut Module, function: GlobalId, inst: InstId, 
             body.set_operand(inst, FACTOR_OPERAND, module.i64(factor.reduce(u64::MAX)));
         } else if let Some(location) = body[inst].location
             && let Some(probe) = call_probe(module, location)
+            && let percentage = factor.reduce(CallProbe::WHOLE.into()) as u32
+            && percentage != probe.percentage
         {
-            let percentage = factor.reduce(CallProbe::WHOLE.into()) as u32;
             body[inst].location =
                 Some(with_discriminator(module, location, CallProbe { percentage, ..probe }.encode()));
         }
@@ -91,6 +92,6 @@ fn call_probe(module: &Module, location: MdId) -> Option<CallProbe> {
     CallProbe::decode(module.discriminator(module.location(location)))
 }
 
-fn is_block_probe(module: &Module, body: &Body, inst: InstId) -> bool {
+pub(crate) fn is_block_probe(module: &Module, body: &Body, inst: InstId) -> bool {
     intrinsic_call(module, body, inst) == Some(Intrinsic::Pseudoprobe)
 }

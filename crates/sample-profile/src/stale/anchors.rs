@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use optsim_ir::{GlobalId, InstId, Module};
-use optsim_profile::sample::{Name, Place, SampleProfile, Samples, SuffixPolicy, Symbol};
+use optsim_profile::sample::{Inlinee, Name, Place, SampleProfile, Samples, SuffixPolicy, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::diff::{Pair, common_subsequence};
@@ -63,7 +63,7 @@ impl Sketch {
         }
         self.places.extend(samples.lines().iter().map(|line| line.place));
         let called = samples.targets().iter().map(|target| (target.place, target.callee));
-        let inlined = samples.inlinees().iter().map(|inlinee| (inlinee.place, inlinee.callee));
+        let inlined = inlined(profile, samples).iter().map(|inlinee| (inlinee.place, inlinee.callee));
         for (place, name) in called.chain(inlined).filter(|(place, _)| place.line_offset < Place::FIRST_NEGATIVE_OFFSET)
         {
             let callee = if profile.names().text(name).is_some() { Callee::Named(name) } else { Callee::Hashed(name) };
@@ -77,6 +77,11 @@ impl Sketch {
     pub(super) fn anchors(&self) -> Vec<Anchor> {
         in_order(&self.calls)
     }
+}
+
+/// The callees of a context are among its targets, and are not taken from the tree.
+fn inlined<'a>(profile: &SampleProfile, samples: &'a Samples) -> &'a [Inlinee] {
+    if profile.is_context_sensitive() { &[] } else { samples.inlinees() }
 }
 
 fn in_order(calls: &BTreeMap<Place, Callee>) -> Vec<Anchor> {
@@ -98,10 +103,10 @@ impl<'a> Anchors<'a> {
         discriminators: &'a DiscriminatorOptions,
     ) -> Self {
         let mut sketches = FxHashMap::<Name, Sketch>::default();
-        for (_, samples) in profile.all_samples() {
+        for (_, samples) in profile.all_samples().filter(|&(id, _)| profile.is_recorded(id)) {
             let sketch = sketches.entry(samples.function).or_default();
             sketch.add(profile, samples);
-            sketch.places.extend(samples.inlinees().iter().map(|inlinee| inlinee.place));
+            sketch.places.extend(inlined(profile, samples).iter().map(|inlinee| inlinee.place));
         }
         Self { module, profile, places: Places::new(discriminators), sketches }
     }
@@ -118,7 +123,7 @@ impl<'a> Anchors<'a> {
     /// The same for a function that the module lacks, whose own samples may have been recalled since.
     pub(super) fn of_former(&self, function: Name) -> Option<Sketch> {
         self.of_all_copies(function).or_else(|| {
-            let root = self.profile.root(function)?;
+            let root = self.profile.root(function).filter(|&root| self.profile.is_recorded(root))?;
             let (mut sketch, samples) = (Sketch::default(), &self.profile[root]);
             sketch.add(self.profile, samples);
             // Within one copy, LLVM counts a callee that is both called and inlined as two.

@@ -103,7 +103,10 @@ fn fit(
     for (&function, &former) in &renamed {
         let name = profile.add_name(module.name(function));
         profile.recall(former);
-        profile.note_renaming(name, former);
+        // LLVM looks contexts up by a function's present name alone.
+        if !profile.is_context_sensitive() {
+            profile.note_renaming(name, former);
+        }
         identities.rename(function, name, former);
     }
     profile.note_moves(all_moves);

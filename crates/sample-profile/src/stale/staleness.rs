@@ -76,7 +76,8 @@ impl Staleness {
         let former_names = renamed.values().copied().collect();
         let mut staleness = Self { reshaped: profile.is_probe_based().then(Stray::default), ..Self::default() };
         staleness.renamed.count = renamed.keys().filter(|&&function| is_emitted(function)).count() as u64;
-        let emitted = identities.all().filter(|&(function, _)| is_emitted(function));
+        // LLVM counts no context as a function's own samples.
+        let emitted = identities.all().filter(|&(function, _)| is_emitted(function) && !profile.is_context_sensitive());
         for root in emitted.filter_map(|(_, identity)| profile.own_samples(identity.name)) {
             staleness.functions += 1;
             staleness.samples = staleness.samples.saturating_add(profile[root].total);

@@ -51,7 +51,10 @@ fn count_by_line(
         return None;
     }
     // The profile has this callee inlined, and it has not been inlined again: so the call is taken to be cold.
-    if !is_indirect_call(body, inst) && visit.callee_samples(module, inst).is_some() {
+    if !visit.profile.is_context_sensitive()
+        && !is_indirect_call(body, inst)
+        && visit.callee_samples(module, inst).is_some()
+    {
         return Some(0);
     }
     let site = visit.site(module, inst)?;
