@@ -68,7 +68,7 @@ impl Simplifier<'_> {
         };
         let of_pointers = || {
             let (a, b) = sources(CastOp::PtrToInt).or_else(|| sources(CastOp::PtrToAddr))?;
-            let ((base, from), (other_base, to)) = (self.base_and_offset(b, true), self.base_and_offset(a, true));
+            let ((base, from), (other_base, to)) = (self.base_and_offset(b, false), self.base_and_offset(a, false));
             (base == other_base).then(|| self.number_like(left, to.wrapping_sub(from) as u128))?
         };
         from_sum()
