@@ -107,7 +107,7 @@ impl Line {
             Kind::Analysis => "analysis",
         };
         // The chain of calls that follows is most of an inliner's remark.
-        let pieces = remark.message().take_while(|arg| arg.value != b" at callsite ");
+        let pieces = remark.args().take_while(|arg| arg.value != b" at callsite ");
         Self {
             pass: remark.pass,
             kind,

@@ -54,8 +54,6 @@ pub struct Remark {
     function: Span,
     location: Option<StoredLocation>,
     args: Vec<StoredArg>,
-    /// How many of `args` make up the message, if not all do.
-    message_args: Option<usize>,
     /// Every string of the remark. A run makes remarks by the 100,000, so each allocates twice and no more.
     bytes: Vec<u8>,
 }
@@ -95,7 +93,6 @@ impl Remark {
             function: Span { start: 0, end: function.len() },
             location: None,
             args: Vec::with_capacity(24),
-            message_args: None,
             bytes,
         }
     }
@@ -145,12 +142,6 @@ impl Remark {
         self
     }
 
-    /// Ends the message. What is appended from here on appears in the YAML only.
-    #[must_use]
-    pub fn end_message(self) -> Self {
-        Self { message_args: Some(self.args.len()), ..self }
-    }
-
     /// The symbol name of the function that the remark is about.
     pub fn function(&self) -> &[u8] {
         self.load(self.function)
@@ -161,18 +152,13 @@ impl Remark {
         self.load_location(self.location)
     }
 
-    /// All the pieces, those that follow the message included.
+    /// The pieces of the message.
     pub fn args(&self) -> impl ExactSizeIterator<Item = Arg<'_>> {
         self.args.iter().map(|arg| Arg {
             key: arg.key,
             value: self.load(arg.value),
             location: self.load_location(arg.location),
         })
-    }
-
-    /// The pieces of the message.
-    pub fn message(&self) -> impl Iterator<Item = Arg<'_>> {
-        self.args().take(self.message_args.unwrap_or(usize::MAX))
     }
 
     pub(crate) fn is_worth_printing(&self) -> bool {

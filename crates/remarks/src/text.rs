@@ -21,7 +21,7 @@ impl Remark {
             push_number(out, number);
         }
         out.extend_from_slice(b": ");
-        for arg in self.message() {
+        for arg in self.args() {
             out.extend_from_slice(arg.value);
         }
         if let Some(hotness) = self.hotness {

@@ -4,8 +4,6 @@
 
 use std::iter::successors;
 
-use smallvec::SmallVec;
-
 use super::{Body, InstId, Value};
 use crate::{Context, MdId};
 
@@ -119,13 +117,6 @@ impl Body {
     #[inline]
     pub fn debug_records(&self, inst: InstId) -> impl Iterator<Item = &DebugRecord> {
         self.record_ids(inst).map(|id| &self.records[id].record)
-    }
-
-    /// Changes the records that stand before an instruction.
-    pub fn for_each_debug_record_mut(&mut self, inst: InstId, mut change: impl FnMut(&mut DebugRecord)) {
-        for id in self.record_ids(inst).collect::<SmallVec<[_; 8]>>() {
-            change(&mut self.records[id].record);
-        }
     }
 
     /// Adds a record just before an instruction, after those that it has.

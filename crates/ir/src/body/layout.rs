@@ -66,12 +66,6 @@ impl Body {
         self.blocks[block].next
     }
 
-    /// The block before this one.
-    #[inline]
-    pub fn previous_block(&self, block: BlockId) -> Option<BlockId> {
-        self.blocks[block].previous
-    }
-
     /// A block's first instruction.
     #[inline]
     pub fn first_inst(&self, block: BlockId) -> Option<InstId> {
