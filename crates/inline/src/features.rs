@@ -20,6 +20,22 @@ pub enum FeatureValue {
     Words(Vec<&'static str>),
 }
 
+impl FeatureValue {
+    /// The same value in another dynamic type, such as a script's or JSON's.
+    pub fn convert<T>(self) -> T
+    where
+        T: From<bool> + From<i64> + From<f64> + From<String> + From<Vec<&'static str>>,
+    {
+        match self {
+            Self::Bool(value) => value.into(),
+            Self::Integer(value) => value.into(),
+            Self::Real(value) => value.into(),
+            Self::Text(value) => value.into(),
+            Self::Words(words) => words.into(),
+        }
+    }
+}
+
 type Read = dyn Fn(&Candidate) -> FeatureValue + Send + Sync;
 
 /// One fact about a site.

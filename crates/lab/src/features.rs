@@ -1,6 +1,6 @@
 //! `optsim features`: all that a policy could see at each decision, and what was decided. It is for training models.
 
-use optsim_inline::{Advice, Candidate, Feature, FeatureValue, Outcome};
+use optsim_inline::{Advice, Candidate, Feature, Outcome};
 use optsim_ir::Module;
 use optsim_pipeline::{Error, Options};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
@@ -42,16 +42,6 @@ impl Serialize for Report {
     }
 }
 
-fn to_value(value: FeatureValue) -> Value {
-    match value {
-        FeatureValue::Bool(value) => value.into(),
-        FeatureValue::Integer(value) => value.into(),
-        FeatureValue::Real(value) => value.into(),
-        FeatureValue::Text(value) => value.into(),
-        FeatureValue::Words(words) => words.into(),
-    }
-}
-
 impl Lab<'_> {
     /// Lists the features of every decision.
     ///
@@ -67,7 +57,7 @@ impl Lab<'_> {
                 let llvm_inlines = moment.llvm_inlines();
                 let candidate = Candidate::new(scene, site, &breakdown, llvm_inlines);
                 let is_choice = breakdown.is_weighed() && moment.decision.advice != Advice::Ignore;
-                Some((is_choice, features.iter().map(|feature| to_value(feature.read(&candidate))).collect()))
+                Some((is_choice, features.iter().map(|feature| feature.read(&candidate).convert()).collect()))
             })?;
             Ok(trace.seen.into_iter().map(row).collect::<Vec<_>>())
         })?;

@@ -7,6 +7,7 @@ use optsim_ir::{GlobalId, Module};
 
 use crate::cgscc::SccStep;
 use crate::run::Run;
+use crate::syntax::spell;
 use crate::{Error, Options, Profiles};
 
 /// A pass that `-passes=` can name.
@@ -79,7 +80,7 @@ impl Level {
 impl PassInfo {
     /// The name with its parameters, as the help shows it.
     pub fn usage(&self) -> String {
-        self.parameters.map_or(self.name.to_owned(), |parameters| format!("{}<{parameters}>", self.name))
+        spell(self.name, self.parameters)
     }
 
     pub(crate) fn level(&self) -> Level {

@@ -18,8 +18,13 @@ pub(crate) struct Element<'a> {
 impl Element<'_> {
     /// The name with its parameters.
     pub(crate) fn spelled(&self) -> String {
-        self.parameters.map_or(self.name.to_owned(), |parameters| format!("{}<{parameters}>", self.name))
+        spell(self.name, self.parameters)
     }
+}
+
+/// `name`, or `name<parameters>`.
+pub(crate) fn spell(name: &str, parameters: Option<&str>) -> String {
+    parameters.map_or(name.to_owned(), |parameters| format!("{name}<{parameters}>"))
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Element<'_>>, Error> {

@@ -11,7 +11,7 @@
 
 mod sandbox;
 
-use optsim_inline::{Candidate, Feature, FeatureValue};
+use optsim_inline::{Candidate, Feature};
 use optsim_options::nearest;
 use rhai::{AST, Dynamic, Engine, EvalAltResult, ParseErrorType, Position, Scope};
 
@@ -100,7 +100,7 @@ impl Script {
     pub fn inlines(&self, site: &Candidate) -> Result<bool, ScriptError> {
         let mut scope = Scope::with_capacity(self.features.len());
         for feature in &self.features {
-            scope.push_dynamic(&feature.name, to_dynamic(feature.read(site)));
+            scope.push_dynamic(&feature.name, feature.read(site).convert());
         }
         let (position, problem) = match self.engine.eval_ast_with_scope::<Dynamic>(&mut scope, &self.ast) {
             Ok(value) => match value.as_bool() {
@@ -112,16 +112,6 @@ impl Script {
         };
         let message = format!("{problem} (at the call of '{}' in '{}')", site.callee().name(), site.caller().name());
         Err(locate(&self.text, position, message))
-    }
-}
-
-fn to_dynamic(value: FeatureValue) -> Dynamic {
-    match value {
-        FeatureValue::Bool(value) => value.into(),
-        FeatureValue::Integer(value) => value.into(),
-        FeatureValue::Real(value) => value.into(),
-        FeatureValue::Text(value) => value.into(),
-        FeatureValue::Words(words) => words.into(),
     }
 }
 
