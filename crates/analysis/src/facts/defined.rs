@@ -10,32 +10,45 @@ use crate::{effects, fold};
 /// How far past a value's definition a use that needs it defined is looked for.
 const LOOK_AHEAD: usize = 32;
 
+/// What a value must be proved not to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Hazard {
+    Poison,
+    UndefOrPoison,
+}
+
 impl Facts<'_> {
     /// Whether a value is never `undef` or `poison` in a program whose behaviour is defined.
     pub(crate) fn is_well_defined(self, value: Value) -> bool {
+        self.is_free_of(Hazard::UndefOrPoison, value)
+    }
+
+    fn is_free_of(self, hazard: Hazard, value: Value) -> bool {
         let promises = [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
         match value {
+            Value::Const(_) if hazard == Hazard::Poison && self.is_undefined(value) => !self.is_poison(value),
             // LLVM does not look inside a constant struct.
             Value::Const(_) if self.module.struct_body(self.type_of(value)).is_some() => false,
             Value::Const(constant) => fold::is_well_defined(self.module, constant),
             _ if promises.into_iter().any(|kind| self.attribute(value, kind).is_some()) => true,
             Value::Inst(inst) => {
-                self.deeper().is_some_and(|deeper| deeper.computes_well_defined(inst))
+                self.deeper().is_some_and(|deeper| deeper.computes_free_of(hazard, inst))
                     || self.is_needed_from(self.body.next_inst(inst), value)
             }
             _ => self.is_needed_from(self.body.first_inst(self.body.entry()), value),
         }
     }
 
-    fn computes_well_defined(self, inst: InstId) -> bool {
+    fn computes_free_of(self, hazard: Hazard, inst: InstId) -> bool {
         let operands = self.body.operands(inst);
         match self.body[inst].op {
             Op::Freeze | Op::Alloca { .. } => true,
             Op::Load(_) => self.body.attachment(inst, KnownAttachment::NoUndef).is_some(),
-            Op::Phi => {
-                self.body.incoming(inst).all(|(value, _)| value == inst.into() || self.within(2).is_well_defined(value))
-            }
-            _ => !self.can_create_poison(inst) && operands.iter().all(|operand| self.is_well_defined(*operand)),
+            Op::Phi => self
+                .body
+                .incoming(inst)
+                .all(|(value, _)| value == inst.into() || self.within(2).is_free_of(hazard, value)),
+            _ => !self.can_create_poison(inst) && operands.iter().all(|operand| self.is_free_of(hazard, *operand)),
         }
     }
 
@@ -114,7 +127,7 @@ impl Facts<'_> {
                 && !self.can_create_poison(inst)
                 && self.body.operands(inst).iter().all(spreads)
         };
-        self.is_well_defined(cause)
+        self.is_free_of(Hazard::Poison, cause)
             || carries(self, cause, consequence, 2)
             || cause.as_inst().is_some_and(only_passes_it_on)
     }
