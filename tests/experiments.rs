@@ -82,6 +82,17 @@ fn why_adds_up_and_changes_no_verdict() {
     assert!(flag_changes > 100);
 }
 
+#[test]
+fn a_replay_file_has_only_the_inliners_decisions() {
+    let (folder, stem) = (TempDir::new().unwrap(), format!("{ROOT}/fixtures/sample-profile/hot-block"));
+    let (module, profile) = (format!("{stem}.ll"), format!("-sample-profile-file={stem}.prof"));
+    run(&folder, &[&module, &profile, "-passes=sample-profile,cgscc(inline)", "-emit-inline-replay=replay.txt"]);
+    assert_eq!(
+        fs::read_to_string(folder.path().join("replay.txt")).unwrap(),
+        "optsim: 'cold' inlined into 'main' at callsite main:3:0;\noptsim: 'cold' inlined into 'main' at callsite main:5:0;\n"
+    );
+}
+
 /// The exit code, standard output and standard error of a run in `folder`.
 fn run(folder: &TempDir, args: &[&str]) -> (i32, String, String) {
     let mut process = Process::new(env!("CARGO_BIN_EXE_optsim"));

@@ -30,7 +30,7 @@ fn shop() -> Report {
 fn the_hottest_misses_come_first() {
     let sites = shop().sites;
     let order = sites.iter().map(|each| (each.ruling.inlined, each.site.location.as_ref().unwrap().line));
-    assert_eq!(Vec::from_iter(order), [(false, 7), (false, 6), (true, 3), (true, 3)]);
+    assert_eq!(Vec::from_iter(order), [(false, 7), (false, 6), (true, 3), (true, 8), (true, 3)]);
 }
 
 #[test]

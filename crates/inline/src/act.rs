@@ -1,6 +1,7 @@
 //! What all the passes share: the state of a run, and taking up one site.
 
 use optsim_analysis::{BlockFrequencies, FrequencyCache, FunctionUses, Hotness};
+use optsim_decisions::{Advice, Decision, DecisionLog, Moment, Observer, Outcome, Pass};
 use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
 use optsim_ir::{Attr, BlockId, Body, GlobalId, InstId, Module, Symbol};
 use optsim_remarks::{Kind, Remarks};
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dead::comdat_sizes;
 use crate::report::PASS;
-use crate::{Advice, Decision, DecisionLog, HeuristicError, InlinerOptions, Moment, Observer, Outcome, Policy};
+use crate::{HeuristicError, InlinerOptions, Policy};
 
 /// All that bears on a pass's result, beside the module and the policy.
 #[derive(Clone, Copy, Debug)]
@@ -155,10 +156,18 @@ impl<'a> Inliner<'a> {
     fn decision(&mut self, module: &Module, site: Site, advice: Advice, outcome: Outcome) -> Decision {
         let Site { caller, call, callee } = site;
         let location = caller_body(module, site)[call].location;
-        let decision = Decision { site: self.log.site(caller, call), caller, callee, location, advice, outcome };
+        let decision = Decision {
+            pass: Pass::Inliner,
+            site: self.log.site(caller, call),
+            caller,
+            callee,
+            location,
+            advice,
+            outcome,
+        };
         if let Some(observer) = &mut self.observer {
             let (index, scene) = (self.log.decisions().len(), &self.known.scene(module));
-            observer.observe(Moment { index, decision: &decision, site, scene, costs: &mut self.costs });
+            observer.observe(Moment { index, decision: &decision, grounds: None, site, scene, costs: &mut self.costs });
         }
         decision
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use optsim_decisions::Advice;
 use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict};
 
-use crate::{Advice, ByCost, Candidate, Policy};
+use crate::{ByCost, Candidate, Policy};
 
 /// Why a [`Heuristic`] could not decide. It stops the run.
 pub type HeuristicError = Box<dyn std::error::Error + Send + Sync>;

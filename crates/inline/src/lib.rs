@@ -1,11 +1,11 @@
 //! The inliner passes: in which order call sites are taken up, and what is done about each.
 //!
 //! A pass in `order` picks a site, and a [`Policy`] advises on it. `act` carries that out, and `report` words the
-//! [`Decision`] that goes into the [`DecisionLog`]. Costs come from `optsim-inline-cost`, and the rewriting from
+//! decision that goes into the log of `optsim-decisions`. Costs come from `optsim-inline-cost`, and the rewriting from
 //! `optsim-transform`.
 //!
 //! A user's [`Heuristic`] is a policy that sees a site as a [`Candidate`], whose facts `features` lists by name. An
-//! [`Observer`] sees each site too, and has no say.
+//! observer sees each site too, and has no say.
 //!
 //! # Invariants
 //!
@@ -17,11 +17,9 @@
 mod act;
 mod candidate;
 mod dead;
-mod decision;
 mod features;
 mod heuristic;
 mod history;
-mod observer;
 mod options;
 mod order;
 mod policy;
@@ -29,10 +27,8 @@ mod report;
 
 pub use act::{Halt, Inliner, Settings};
 pub use candidate::{Candidate, Party};
-pub use decision::{Decision, DecisionLog, Outcome, SiteId, WrittenCall};
 pub use features::{Feature, FeatureValue};
 pub use heuristic::{ByHeuristic, Heuristic, HeuristicError};
-pub use observer::{Moment, Observer};
 pub use options::{InlinerOptions, Priority, PriorityOptions, ReplayOptions};
 pub use order::{ComponentInliner, inline_always, inline_by_priority};
-pub use policy::{Advice, ByCost, MandatoryOnly, Policy, Replaying};
+pub use policy::{ByCost, MandatoryOnly, Policy, Replaying};

@@ -2,25 +2,11 @@
 
 use std::ops::Deref;
 
+use optsim_decisions::{Advice, Moment};
 use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict, check_viable};
 use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
 use crate::{HeuristicError, ReplayOptions};
-
-/// What a policy says of a site.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Advice {
-    /// Inline it, and give this verdict in the remark.
-    Inline(Verdict),
-    /// Inline it, because an attribute demands so.
-    Mandatory,
-    /// Leave it, and give this verdict in the remark.
-    Refuse(Verdict),
-    /// Leave it although its verdict is yes, so that its caller can be inlined instead.
-    Defer(Verdict),
-    /// Leave it, with no remark.
-    Ignore,
-}
 
 /// Advises on call sites.
 pub trait Policy {
@@ -36,6 +22,11 @@ pub trait Policy {
 pub struct ByCost;
 
 impl ByCost {
+    /// Whether LLVM would inline the site of a moment, whatever the pass's policy says.
+    pub fn would_inline(moment: &mut Moment) -> bool {
+        matches!(moment.costs.unreported(|costs| Self::advice(costs, moment.scene, moment.site)), Advice::Inline(_))
+    }
+
     pub(crate) fn advice(costs: &mut CostModel, scene: &Scene, site: Site) -> Advice {
         match costs.assess(scene, site, &mut ()).verdict {
             verdict if !verdict.inlines() => Advice::Refuse(verdict),

@@ -1,13 +1,14 @@
 //! The remark for each decision, in opt's words.
 
 use optsim_analysis::{RemarkExt, Reporter};
+use optsim_decisions::{Advice, Decision, Outcome};
 use optsim_inline_cost::{InlineRemarkExt, Site, Verdict};
 use optsim_ir::{Attr, BlockId, GlobalId, Module};
 use optsim_remarks::{Kind, Remark, Remarks};
 use optsim_transform::inlined_remark;
 
+use crate::Inliner;
 use crate::act::mark_call;
-use crate::{Advice, Decision, Inliner, Outcome};
 
 /// The name that `-pass-remarks` knows all these passes by.
 pub(crate) const PASS: &str = "inline";

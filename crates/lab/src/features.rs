@@ -1,6 +1,7 @@
 //! `optsim features`: all that a policy could see at each decision, and what was decided. It is for training models.
 
-use optsim_inline::{Advice, Candidate, Feature, Outcome};
+use optsim_decisions::{Advice, Outcome, Pass};
+use optsim_inline::{ByCost, Candidate, Feature};
 use optsim_ir::Module;
 use optsim_pipeline::{Error, Options};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
@@ -43,7 +44,7 @@ impl Serialize for Report {
 }
 
 impl Lab<'_> {
-    /// Lists the features of every decision.
+    /// Lists the features of every decision of the inliners. The sample loader asks no policy, so it has no rows.
     ///
     /// # Errors
     /// Those of a run.
@@ -51,10 +52,10 @@ impl Lab<'_> {
         let features = Feature::all();
         let rows = self.each(modules.to_vec(), |module| {
             let trace = self.trace(module, options, |sighting| {
-                let moment = &mut *sighting.moment;
+                let moment = Some(&mut *sighting.moment).filter(|moment| moment.decision.pass == Pass::Inliner)?;
                 let (scene, site) = (moment.scene, moment.site);
                 let breakdown = moment.costs.break_down(scene, site);
-                let llvm_inlines = moment.llvm_inlines();
+                let llvm_inlines = ByCost::would_inline(moment);
                 let candidate = Candidate::new(scene, site, &breakdown, llvm_inlines);
                 let is_choice = breakdown.is_weighed() && moment.decision.advice != Advice::Ignore;
                 Some((is_choice, features.iter().map(|feature| feature.read(&candidate).convert()).collect()))

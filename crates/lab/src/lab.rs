@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexSet;
-use optsim_inline::{DecisionLog, Heuristic, Observer};
+use optsim_decisions::{DecisionLog, Observer};
+use optsim_inline::Heuristic;
 use optsim_ir::{Module, parallel_map};
 use optsim_pipeline::{Error, Options, Pipeline, Profiles};
 use optsim_remarks::{Remark, Remarks};

@@ -1,8 +1,8 @@
 //! Questions about runs: each public module here runs passes on a fork of a module, and answers one.
 //!
-//! The questions about the inliner share a [`Lab`], which runs the passes. `trace` watches one run and gives the sites
-//! with their verdicts, `totals` measures what is left at the end, `page` lays text out for a terminal, and
-//! `html` lays tables out for a browser.
+//! The questions about inlining share a [`Lab`], which runs the passes. `trace` watches one run and gives the sites
+//! with their verdicts, `site` and `grounds` word those, `totals` measures what is left at the end, `page` lays text
+//! out for a terminal, and `html` lays tables out for a browser.
 //!
 //! # Invariants
 //!
@@ -17,6 +17,7 @@ mod demangle;
 pub mod diff;
 pub mod doctor;
 pub mod features;
+mod grounds;
 mod html;
 mod lab;
 mod names;
@@ -35,7 +36,7 @@ pub use demangle::demangle;
 pub use lab::{Answer, Lab, Progress};
 pub use page::{Look, harmless};
 pub use raw::looks_raw;
-pub use site::{Place, Ruling, SiteInfo};
+pub use site::{Decider, Place, Ruling, SiteInfo};
 pub use totals::{Counts, Totals};
 
 /// Any answer as JSON.

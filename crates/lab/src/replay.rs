@@ -1,9 +1,10 @@
-//! `-emit-inline-replay`: a run's decisions, as the remarks that LLVM's `-cgscc-inline-replay` reads.
+//! `-emit-inline-replay`: the inliners' decisions, as the remarks that LLVM's `-cgscc-inline-replay` reads.
 //!
-//! LLVM knows a site by its callee and its location, so sites that share both get one verdict.
+//! LLVM knows a site by its callee and its location, so sites that share both get one verdict. The sample
+//! loader's decisions are left out: LLVM's own loader makes them again, and its inliner never sees those calls.
 
 use indexmap::IndexMap;
-use optsim_inline::{DecisionLog, Outcome};
+use optsim_decisions::{DecisionLog, Outcome, Pass};
 use optsim_ir::{Body, ByteSlice, GlobalId, Module};
 use optsim_pipeline::Error;
 use optsim_transform::{SiteFormat, site_text};
@@ -43,7 +44,11 @@ impl Export {
             [input, output].into_iter().find(|module| module.contains(function)).map(|module| module.name(function))
         };
         let mut keys = IndexMap::<_, Votes>::new();
-        for decision in log.last_decisions().map(|index| &log.decisions()[index]) {
+        let mut standing = IndexMap::new();
+        for decision in log.decisions().iter().rev().filter(|decision| decision.pass == Pass::Inliner) {
+            standing.entry((decision.site, decision.callee)).or_insert(decision);
+        }
+        for decision in standing.into_values().rev() {
             let site = site_text(output, decision.location, SiteFormat::LineColumnDiscriminator);
             let votes =
                 keys.entry((decision.callee, site)).or_insert(Votes { caller: decision.caller, inlined: 0, left: 0 });

@@ -4,11 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use optsim_analysis::source_location;
-use optsim_inline::{Advice, Decision, Outcome};
+use optsim_decisions::{Advice, Decision, Moment, Outcome, Pass};
 use optsim_inline_cost::{Breakdown, Verdict};
 use optsim_ir::{ByteSlice, Context, MdId};
 use optsim_remarks::Location;
 use serde::Serialize;
+
+use crate::grounds;
+use crate::trace::Seen;
 
 /// A place in the program's source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -84,9 +87,30 @@ impl SiteInfo {
     }
 }
 
+/// A pass that decides what to inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decider {
+    /// The sample loader.
+    SampleProfile,
+    /// Any of the inliner passes.
+    Inline,
+}
+
+impl Decider {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::SampleProfile => "sample loader",
+            Self::Inline => "inliner",
+        }
+    }
+}
+
 /// What was done about a site, and on what grounds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Ruling {
+    /// Which pass decided.
+    pub pass: Decider,
     /// Whether it was inlined.
     pub inlined: bool,
     /// Why.
@@ -104,23 +128,48 @@ pub(crate) enum Whole {
     Figures(i64, i64),
     /// An attribute or an obstacle, which makes the numbers moot.
     Settled(Verdict),
+    /// The sample loader's verdict does not rest on a cost.
+    Unweighed,
 }
 
 impl Whole {
-    pub(crate) fn of(breakdown: &Breakdown) -> Self {
-        if breakdown.is_weighed() {
-            Self::Figures(breakdown.cost(), breakdown.threshold())
+    /// Walks the whole callee with the model that the pass has used, unless the loader has weighed no cost.
+    pub(crate) fn find(moment: &mut Moment) -> (Self, Option<Breakdown>) {
+        let own_threshold = match (moment.decision.pass, moment.decision.advice) {
+            (Pass::Inliner, _) => None,
+            (
+                _,
+                Advice::Inline(Verdict::Weighed { threshold, .. }) | Advice::Refuse(Verdict::Weighed { threshold, .. }),
+            ) => Some(threshold.into()),
+            _ => return (Self::Unweighed, None),
+        };
+        let breakdown = moment.costs.break_down(moment.scene, moment.site);
+        let whole = if breakdown.is_weighed() {
+            Self::Figures(breakdown.cost(), own_threshold.unwrap_or(breakdown.threshold()))
         } else {
             Self::Settled(breakdown.verdict)
-        }
+        };
+        (whole, Some(breakdown))
     }
 }
 
 impl Ruling {
-    pub(crate) fn new(decision: &Decision, whole: Whole) -> Self {
+    pub(crate) fn new<T>(seen: &Seen<T>, whole: Whole) -> Self {
         let (cost, threshold) =
             if let Whole::Figures(cost, threshold) = whole { (Some(cost), Some(threshold)) } else { (None, None) };
-        Self { inlined: decision.outcome == Outcome::Inlined, reason: reason(decision, whole), cost, threshold }
+        let (pass, reason) = match (seen.grounds, reason(&seen.decision, whole)) {
+            (Some(_), obstacle) if matches!(seen.decision.outcome, Outcome::Blocked(_)) => {
+                (Decider::SampleProfile, obstacle)
+            }
+            (Some(grounds), by_cost) => (Decider::SampleProfile, grounds::in_words(grounds, &by_cost)),
+            (None, reason) => (Decider::Inline, reason),
+        };
+        Self { pass, inlined: seen.is_inlined(), reason, cost, threshold }
+    }
+
+    /// Who decided, to follow the verb. It goes without saying in a run with no sample profile.
+    pub(crate) fn by(&self, is_sampled: bool) -> String {
+        if is_sampled { format!(" by the {}", self.pass.name()) } else { String::new() }
     }
 
     pub(crate) fn verb(&self) -> &'static str {

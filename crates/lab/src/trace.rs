@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use optsim_inline::{Decision, Moment, Observer, WrittenCall};
+use optsim_decisions::{Decision, Grounds, Moment, Observer, Outcome, Pass, WrittenCall};
 use optsim_ir::{GlobalId, Module};
 use optsim_pipeline::{Error, Options};
 use optsim_transform::{SiteFormat, site_text};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::lab::{Lab, Trial};
 use crate::names::{Name, Names};
@@ -35,9 +35,23 @@ impl SiteKey {
 /// A site that a question has looked at, with what it made of it.
 pub(crate) struct Seen<T> {
     pub(crate) decision: Decision,
+    pub(crate) grounds: Option<Grounds>,
     pub(crate) info: SiteInfo,
     pub(crate) detail: T,
+    /// Why the sample loader had left the site, if this verdict is an inliner's.
+    pub(crate) loader: Option<Box<Self>>,
     index: usize,
+}
+
+impl<T> Seen<T> {
+    pub(crate) fn is_inlined(&self) -> bool {
+        self.decision.outcome == Outcome::Inlined
+    }
+
+    /// The sample loader's verdict, whether or not it is the one that stands.
+    pub(crate) fn into_loaders(self) -> Option<Self> {
+        if self.decision.pass == Pass::Loader { Some(self) } else { self.loader.map(|seen| *seen) }
+    }
 }
 
 pub(crate) struct Trace<T> {
@@ -58,7 +72,7 @@ impl Sighting<'_, '_> {
     }
 
     fn info(&mut self) -> SiteInfo {
-        let Moment { site, scene, decision, .. } = *self.moment;
+        let Moment { site, scene, decision, grounds, .. } = *self.moment;
         let (caller, callee) = (self.name(site.caller), self.name(site.callee));
         let mut places = Place::stack(scene.module, decision.location);
         SiteInfo {
@@ -69,8 +83,11 @@ impl Sighting<'_, '_> {
             callee_symbol: Arc::clone(&callee.symbol),
             location: places.next(),
             inlined_through: places.collect(),
-            count: scene.measured_count(site),
-            frequency: scene.relative_frequency(site),
+            count: grounds.map_or_else(|| scene.measured_count(site), |grounds| grounds.count),
+            frequency: match grounds {
+                Some(Grounds { count, caller_count, .. }) => count.unwrap_or(0) as f64 / caller_count.max(1) as f64,
+                None => scene.relative_frequency(site),
+            },
         }
     }
 }
@@ -83,10 +100,17 @@ struct Watcher<T, F> {
 
 impl<T, F: FnMut(&mut Sighting) -> Option<T>> Observer for Watcher<T, F> {
     fn observe(&mut self, mut moment: Moment) {
-        let (index, decision) = (moment.index, moment.decision);
+        let Moment { index, decision, grounds, .. } = moment;
         let mut sighting = Sighting { moment: &mut moment, names: &mut self.names };
         if let Some(detail) = (self.look)(&mut sighting) {
-            self.seen.push(Seen { decision: decision.clone(), info: sighting.info(), detail, index });
+            self.seen.push(Seen {
+                decision: decision.clone(),
+                grounds,
+                info: sighting.info(),
+                detail,
+                loader: None,
+                index,
+            });
         }
     }
 }
@@ -112,13 +136,12 @@ impl<T> Trace<T> {
     /// Each site once, with the verdict that stands. `input` is the module that the run started from.
     pub(crate) fn verdicts(self, input: &Module) -> Vec<(SiteKey, Seen<T>)> {
         let Trial { module, log } = &self.trial;
-        let is_last: FxHashSet<usize> = log.last_decisions().collect();
         let is_written = |call: &WrittenCall| {
             let body = input.contains(call.function).then(|| input.body(call.function)).flatten();
             body.is_some_and(|body| call.call.index() < body.inst_bound())
         };
         let mut earlier = FxHashMap::<SiteKey, usize>::default();
-        let keyed = self.seen.into_iter().filter(|seen| is_last.contains(&seen.index)).map(|seen| {
+        let keyed = standing(self.seen).into_iter().map(|seen| {
             let Decision { site, caller, callee, location, .. } = seen.decision;
             let path: Vec<_> = log.path(site).into_iter().map(|call| Some(call).filter(is_written)).collect();
             let location =
@@ -129,4 +152,24 @@ impl<T> Trace<T> {
         });
         keyed.collect()
     }
+}
+
+/// The last verdict on each site, in the order in which the passes first came to them.
+fn standing<T>(all: Vec<Seen<T>>) -> Vec<Seen<T>> {
+    let (mut sites, mut open) = (Vec::<Seen<T>>::new(), FxHashMap::<_, usize>::default());
+    for seen in all {
+        // A call that was inlined is gone. Another can have its name, if it was the indirect call that it was made for.
+        let name = (seen.decision.site, seen.decision.callee);
+        match open.get(&name).map(|&index| &mut sites[index]).filter(|earlier| !earlier.is_inlined()) {
+            Some(site) => {
+                let earlier = std::mem::replace(site, seen);
+                site.loader = earlier.into_loaders().filter(|_| site.decision.pass == Pass::Inliner).map(Box::new);
+            }
+            None => {
+                open.insert(name, sites.len());
+                sites.push(seen);
+            }
+        }
+    }
+    sites
 }

@@ -41,7 +41,7 @@ pub use help::flag_reference;
 pub use optsim_inline::{Candidate, Feature, FeatureValue, Heuristic, HeuristicError, Party};
 pub use optsim_inline_cost::{Breakdown, CostCause, ThresholdCause};
 pub use optsim_ir::Module;
-pub use optsim_lab::{Answer, Counts, Look, Place, Ruling, SiteInfo, Totals};
+pub use optsim_lab::{Answer, Counts, Decider, Look, Place, Ruling, SiteInfo, Totals};
 pub use optsim_lab::{compact, contexts, diff, doctor, features, replay, report, sweep, why};
 pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};

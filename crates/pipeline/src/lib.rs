@@ -20,7 +20,7 @@ mod syntax;
 
 pub use error::Error;
 pub use options::{Options, PipelineOptions};
-pub use optsim_inline::{Advice, Decision, DecisionLog, WrittenCall};
+pub use optsim_decisions::{Advice, Decision, DecisionLog, WrittenCall};
 pub use pass::PassInfo;
 pub use passes::{HeapProfileFile, PASSES};
 pub use pipeline::Pipeline;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use optsim_inline::{DecisionLog, Heuristic, Observer};
+use optsim_decisions::{DecisionLog, Observer};
+use optsim_inline::Heuristic;
 use optsim_ir::Module;
 use optsim_remarks::Remarks;
 
@@ -39,7 +40,7 @@ impl<'a> Pipeline<'a> {
         Ok(Self { options, stages: stages.collect::<Result<_, _>>()?, plan })
     }
 
-    /// Runs the passes over a verified module, and returns what the inliners decided. After an error the module is of
+    /// Runs the passes over a verified module, and returns what they decided to inline. After an error the module is of
     /// no use.
     pub fn run(
         &self,

@@ -1,7 +1,7 @@
 //! What the passes of one run share.
 
 use optsim_analysis::{Hotness, read_summary};
-use optsim_inline::{DecisionLog, Observer};
+use optsim_decisions::{DecisionLog, Observer};
 use optsim_ir::{Arch, Module};
 use optsim_memprof::ProfiledStacks;
 use optsim_remarks::Remarks;
@@ -14,7 +14,7 @@ pub(crate) struct Run<'a> {
     pub(crate) remarks: &'a mut Remarks,
     /// The profile summary, once a pass has loaded it. As in opt, having one in the module is not enough.
     pub(crate) hotness: Option<Hotness>,
-    /// What the inliner passes have decided.
+    /// What the sample loader and the inliners have decided.
     pub(crate) decisions: DecisionLog,
     /// Who watches them decide.
     pub(crate) observer: Option<&'a mut dyn Observer>,

@@ -24,7 +24,7 @@ pub(crate) fn check(module: &Module, visit: &mut Visit<'_>, samples: &BlockSampl
             available = available.saturating_add(line.count);
         }
         let inlinees = profile[id].inlinees().iter().map(|inlinee| inlinee.samples);
-        pending.extend(inlinees.filter(|&inlinee| !profile.is_context_sensitive() && visit.is_hot(inlinee)));
+        pending.extend(inlinees.filter(|&inlinee| !profile.is_context_sensitive() && visit.heat(inlinee).is_hot));
     }
     let applied = samples.applied.values().copied().fold(0, u64::saturating_add);
     warn_if_short(module, visit, "records", applied_records, records, options.min_record_coverage);

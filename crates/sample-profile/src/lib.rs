@@ -17,6 +17,7 @@
 //!
 //! - No function is added or removed, and a stage changes no body but that of the function being visited.
 //! - Only `lookup` and `stale` know that a place is a line or a probe. The other stages see sites, counts and factors.
+//! - Each call of a defined function that is left or inlined is shown to an observer, by the code that decides so.
 //! - The algorithms in `weights` see a bare graph, and no IR.
 
 mod annotation;
@@ -38,6 +39,7 @@ mod visit;
 mod weights;
 
 pub use discriminators::add_discriminators;
+pub use inlining::Minutes;
 pub use loader::{LoadError, Settings, apply_profile, read_profile};
 pub use options::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
 pub use probes::{Outdated, insert_probes, lacks_probes, update_probes};

@@ -1,6 +1,7 @@
 //! The `sample-profile` pass: taking each function through the stages.
 
 use optsim_analysis::{EntryCount, FrequencyCache, Hotness};
+use optsim_decisions::Rule;
 use optsim_inline_cost::CostOptions;
 use optsim_ir::{GlobalId, KnownAttachment, Module};
 use optsim_profile::ProfileError;
@@ -9,7 +10,7 @@ use optsim_remarks::Remarks;
 use optsim_transform::{InliningOptions, Overgrown, Replay};
 
 use crate::identities::{Identities, Identity, symbol};
-use crate::inlining::{self, Ledger};
+use crate::inlining::{self, Ledger, Minutes};
 use crate::lookup::Lookup;
 use crate::mode::Mode;
 use crate::probes::{Descriptors, Outdated};
@@ -76,6 +77,7 @@ pub fn apply_profile(
     mut profile: SampleProfile,
     hotness: &Hotness,
     settings: &Settings<'_>,
+    mut minutes: Minutes<'_>,
     remarks: &mut Remarks,
 ) -> Result<(), LoadError> {
     let (mode, descriptors) = (Mode::new(settings, &profile), Descriptors::of(module));
@@ -95,9 +97,13 @@ pub fn apply_profile(
         settings,
         mode,
         descriptors,
+        minutes: minutes.lend(),
         remarks,
         effect: Effect::None,
     };
+    for (function, _) in module.definitions().filter(|&(function, _)| loader.identities.of(function).is_none()) {
+        loader.minutes.skip_function(module, &mut loader.ledger, function, Rule::CallerUnmarked);
+    }
     for function in order {
         loader.load(module, function).map_err(LoadError::Overgrown)?;
     }
@@ -129,6 +135,7 @@ struct Loader<'a> {
     settings: &'a Settings<'a>,
     mode: Mode,
     descriptors: Descriptors,
+    minutes: Minutes<'a>,
     remarks: &'a mut Remarks,
     effect: Effect,
 }
@@ -149,8 +156,12 @@ impl Loader<'_> {
         }
 
         let trusts_symbol_list = symbol_list.is_some();
-        let Some(samples) = self.samples_of(identity) else { return Ok(()) };
+        let Some(samples) = self.samples_of(identity) else {
+            self.minutes.skip_function(module, &mut self.ledger, function, Rule::CallerUnsampled);
+            return Ok(());
+        };
         if self.is_out_of_shape(module, function, samples) {
+            self.minutes.skip_function(module, &mut self.ledger, function, Rule::CallerReshaped);
             self.effect = self.effect.max(Effect::Tried(function));
             return Ok(());
         }
@@ -164,6 +175,7 @@ impl Loader<'_> {
             settings: self.settings,
             mode: self.mode,
             frequencies: self.remarks.wants_hotness().then(|| self.frequencies.get(module, function)),
+            minutes: self.minutes.lend(),
             remarks: self.remarks,
         };
         let effect = annotate_function(module, &mut visit, &self.identities, &mut self.ledger)?;
@@ -194,9 +206,13 @@ fn annotate_function(
     let function = visit.function;
     match visit.subprogram(module) {
         _ if visit.profile.is_probe_based() => {}
-        Some(subprogram) if subprogram.line == 0 => return Ok(Effect::Tried(function)),
+        Some(subprogram) if subprogram.line == 0 => {
+            visit.minutes.skip_function(module, ledger, function, Rule::CallerWithoutDebugInfo);
+            return Ok(Effect::Tried(function));
+        }
         Some(_) => {}
         None => {
+            visit.minutes.skip_function(module, ledger, function, Rule::CallerWithoutDebugInfo);
             if !visit.settings.sample.quiet_about_unused {
                 let name = module.name(function);
                 visit.remarks.warn(format!("No debug information found in function {name}: Function profile not used"));

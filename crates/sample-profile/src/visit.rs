@@ -1,13 +1,14 @@
 //! What the stages share while they work on one function.
 
 use optsim_analysis::{BlockFrequencies, Hotness, Reporter};
+use optsim_decisions::{Heat, HeatTest};
 use optsim_ir::{Body, GlobalId, InstId, Module, Subprogram};
 use optsim_profile::sample::{SampleProfile, SamplesId};
 use optsim_remarks::{Kind, Remark, Remarks};
 
-use crate::Settings;
 use crate::lookup::{Lookup, Site};
 use crate::mode::Mode;
+use crate::{Minutes, Settings};
 
 /// The turn of one function that has samples.
 pub(crate) struct Visit<'a> {
@@ -22,6 +23,7 @@ pub(crate) struct Visit<'a> {
     pub(crate) settings: &'a Settings<'a>,
     pub(crate) mode: Mode,
     pub(crate) remarks: &'a mut Remarks,
+    pub(crate) minutes: Minutes<'a>,
     /// Where remarks get their hotness, if it is wanted. As in opt, these are from before the pass changed the function.
     pub(crate) frequencies: Option<&'a BlockFrequencies>,
 }
@@ -37,9 +39,14 @@ impl Visit<'_> {
 
     /// Where the profile would record an instruction. A context that has code here counts as inlined.
     pub(crate) fn site(&mut self, module: &Module, inst: InstId) -> Option<Site> {
-        let site = self.lookup.site(module, self.profile, self.body(module), inst)?;
+        let site = self.peek(module, inst)?;
         self.profile.mark_inlined(site.samples);
         Some(site)
+    }
+
+    /// As `site`, but leaves no mark on the profile.
+    pub(crate) fn peek(&mut self, module: &Module, inst: InstId) -> Option<Site> {
+        self.lookup.site(module, self.profile, self.body(module), inst)
     }
 
     /// The samples of what an instruction calls, if the profile has that inlined there.
@@ -51,9 +58,13 @@ impl Visit<'_> {
     ///
     /// A symbol list makes many more functions cold, which keeps the later inliner from them. To make up for that,
     /// all that is not cold is inlined here.
-    pub(crate) fn is_hot(&self, inlinee: SamplesId) -> bool {
-        let total = self.profile[inlinee].total;
-        if self.trusts_symbol_list { !self.hotness.is_cold(total) } else { self.hotness.is_hot(total) }
+    pub(crate) fn heat(&self, inlinee: SamplesId) -> Heat {
+        let (count, hotness) = (self.profile[inlinee].total, self.hotness);
+        if self.trusts_symbol_list {
+            Heat { test: HeatTest::SamplesAboveCold, count, bar: hotness.cold_count(), is_hot: !hotness.is_cold(count) }
+        } else {
+            Heat { test: HeatTest::SamplesReachHot, count, bar: hotness.hot_count(), is_hot: hotness.is_hot(count) }
+        }
     }
 
     pub(crate) fn reporter<'m>(&'m self, module: &'m Module, pass: &'static str) -> Reporter<'m> {

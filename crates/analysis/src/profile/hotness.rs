@@ -96,6 +96,11 @@ impl Hotness {
         self.hot_count.unwrap_or(u64::MAX)
     }
 
+    /// The greatest count that is cold.
+    pub fn cold_count(&self) -> u64 {
+        self.cold_count.unwrap_or(0)
+    }
+
     /// Whether a count is hot.
     pub fn is_hot(&self, count: u64) -> bool {
         self.hot_count.is_some_and(|least| count >= least)

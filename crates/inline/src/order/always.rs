@@ -1,11 +1,12 @@
 //! `always-inline`: each function in the module's order, into every call that demands it.
 
+use optsim_decisions::Advice;
 use optsim_inline_cost::{Reason, Site, Verdict, check_viable};
 use optsim_ir::{AttrKind, GlobalId, InstId, Module, SecondaryMap};
 use optsim_remarks::Remarks;
 
 use crate::act::{Patching, caller_body, site_at};
-use crate::{Advice, Halt, Inliner};
+use crate::{Halt, Inliner};
 
 /// Inlines the calls that are, or whose callee is, `alwaysinline`, and deletes such functions once they are unused.
 ///

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use optsim_analysis::{BottomUp, ComponentId, library_function};
+use optsim_decisions::Outcome;
 use optsim_inline_cost::{COST_MULTIPLIER_ATTRIBUTE, Site};
 use optsim_ir::{Attr, AttrKind, ByteSlice, GlobalId, InstId, Module};
 use optsim_remarks::Remarks;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashSet;
 use crate::act::{Patching, caller_body, mark_call, site_at};
 use crate::history::{History, StepId};
 use crate::report::PASS;
-use crate::{Halt, Inliner, Outcome, Policy};
+use crate::{Halt, Inliner, Policy};
 
 /// Walks the call graph and inlines on the way. Other passes may take turns with it on each component.
 #[derive(Debug)]

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use num_bigint::BigUint;
 use optsim_analysis::library_function;
+use optsim_decisions::Outcome;
 use optsim_inline_cost::{Assessment, CostModel, Site};
 use optsim_ir::{Body, Module};
 use optsim_remarks::{Kind, Remarks};
@@ -11,7 +12,7 @@ use optsim_remarks::{Kind, Remarks};
 use super::heap::Heap;
 use crate::act::{Known, Patching, site_at};
 use crate::history::{History, StepId};
-use crate::{Halt, Inliner, Outcome, Policy, Priority, PriorityOptions};
+use crate::{Halt, Inliner, Policy, Priority, PriorityOptions};
 
 /// Inlines as `policy` advises, in the order that `options` ask for.
 ///

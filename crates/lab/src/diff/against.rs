@@ -12,7 +12,7 @@ use optsim_profile::{ProfileError, without_byte_order_mark};
 use serde::{Deserialize, Serialize};
 
 use super::Ruled;
-use crate::{Answer, Lab, Place, Ruling, SiteInfo};
+use crate::{Answer, Decider, Lab, Place, Ruling, SiteInfo};
 
 /// How far a run agrees with a compiler.
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +65,7 @@ struct Key {
     location: Option<Place>,
 }
 
-/// The inliner's verdicts in a file of remarks, in order.
+/// The verdicts of the inliner and the sample loader in a file of remarks, in order.
 #[derive(Debug)]
 pub struct Record(IndexMap<Key, Recorded>);
 
@@ -96,7 +96,7 @@ struct Arg {
 }
 
 impl Record {
-    /// Reads a file of YAML remarks. Only the inliner's are parsed, which are a small part of a real file.
+    /// Reads a file of YAML remarks. Only those on inlining are parsed, which are a small part of a real file.
     ///
     /// # Errors
     /// If one of those is malformed, or there are none.
@@ -132,7 +132,8 @@ fn verdict_in(document: &[u8]) -> Result<Option<(Key, Recorded)>, String> {
             .any(|line| line.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.trim_ascii() == value.as_bytes()))
     };
     let inlined = document.starts_with(b"--- !Passed");
-    if !has("Pass:", "inline") || has("Name:", "NoDefinition") || !(inlined || document.starts_with(b"--- !Missed")) {
+    let is_of_inlining = ["inline", "sample-profile-inline"].iter().any(|pass| has("Pass:", pass));
+    if !is_of_inlining || has("Name:", "NoDefinition") || !(inlined || document.starts_with(b"--- !Missed")) {
         return Ok(None);
     }
     let fields = document.split_once_str("\n").unwrap_or_default().1;
@@ -169,6 +170,10 @@ impl Lab<'_> {
         for (_, ruled) in
             self.each(modules.to_vec(), |module| self.side(module, options))?.into_iter().flat_map(|side| side.sites)
         {
+            // A compiler's loader makes no record of the calls that it leaves.
+            if ruled.ruling.pass == Decider::SampleProfile && !ruled.ruling.inlined {
+                continue;
+            }
             let SiteInfo { caller_symbol: caller, callee_symbol: callee, location, .. } = ruled.site.clone();
             merge(&mut ours, Key { caller, callee, location }, ruled, |each: &Ruled| each.ruling.inlined);
         }

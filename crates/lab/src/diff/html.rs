@@ -1,6 +1,7 @@
 //! Differences as a page.
 
 use super::{Flip, Report, Ruled, against};
+use crate::Ruling;
 use crate::html::{Document, Row, cells, columns, site_columns};
 
 impl Report {
@@ -11,15 +12,18 @@ impl Report {
         page.total(format!("{} → {}", self.a.inlined, self.b.inlined), "inlined");
         page.change(&self.a, &self.b);
 
-        let flips = self.flips.iter().map(|Flip { site, a, b }| {
-            Row::of_site(site, cells![a.verb(), b.verb()], vec![a.block("A"), b.block("B")])
+        let by = |ruling: &Ruling| self.is_sampled.then(|| ruling.pass.name());
+        let flips = self.flips.iter().map(|Flip { site, a, b, later }| {
+            let blocks = [a.block("A"), b.block("B")].into_iter().chain(later.iter().map(|it| it.block("Later")));
+            Row::of_site(site, cells![a.verb(), by(a), b.verb(), by(b)], blocks.collect())
         });
-        page.table("Flips", site_columns(columns![Verdict "A", Verdict "B"]), flips);
+        page.table("Flips", site_columns(columns![Verdict "A", Text "By", Verdict "B", Text "By"]), flips);
         for (title, sites) in [("Only in A", &self.only_in_a), ("Only in B", &self.only_in_b)] {
-            let row = |Ruled { site, ruling }: &Ruled| {
-                Row::of_site(site, cells![ruling.verb()], vec![ruling.block("Verdict")])
+            let row = |Ruled { site, ruling, loader }: &Ruled| {
+                let blocks = loader.iter().map(|it| it.block("Earlier")).chain([ruling.block("Verdict")]);
+                Row::of_site(site, cells![ruling.verb(), by(ruling)], blocks.collect())
             };
-            page.table(title, site_columns(columns![Verdict "Verdict"]), sites.iter().map(row));
+            page.table(title, site_columns(columns![Verdict "Verdict", Text "By"]), sites.iter().map(row));
         }
         page.finish()
     }

@@ -2,12 +2,14 @@
 //!
 //! One flip changes the sites after it: an inlined call brings copies of its callee's calls. Those exist in one run
 //! only, and are kept apart from the flips. `against` compares with a real compiler's remarks instead.
+//!
+//! Where the sample loader's verdicts on a site differ, they are the flip. Otherwise it is the verdicts that stand.
 
 pub mod against;
 mod html;
 mod text;
 
-use optsim_inline::Advice;
+use optsim_decisions::Advice;
 use optsim_inline_cost::Verdict;
 use optsim_ir::Module;
 use optsim_pipeline::{Error, Options};
@@ -15,8 +17,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::site::Whole;
-use crate::trace::SiteKey;
-use crate::{Answer, Lab, Ruling, SiteInfo, Totals};
+use crate::trace::{Seen, SiteKey};
+use crate::{Answer, Decider, Lab, Ruling, SiteInfo, Totals};
 
 /// How run B differs from run A.
 #[derive(Clone, Debug, Serialize)]
@@ -33,18 +35,24 @@ pub struct Report {
     pub a: Totals,
     /// The totals of B.
     pub b: Totals,
+    /// Whether either run has a sample profile.
+    #[serde(skip)]
+    is_sampled: bool,
 }
 
 /// A site with two verdicts.
 #[derive(Clone, Debug, Serialize)]
 pub struct Flip {
-    /// The site, with its counts in A.
+    /// The site, with its counts in A, or in the run whose loader alone inlined it.
     #[serde(flatten)]
     pub site: SiteInfo,
     /// A's verdict.
     pub a: Ruling,
     /// B's verdict.
     pub b: Ruling,
+    /// If those are the sample loader's, the inliner's verdict in the run whose loader left the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub later: Option<Ruling>,
 }
 
 /// A site with its verdict.
@@ -56,6 +64,33 @@ pub struct Ruled {
     /// The verdict.
     #[serde(flatten)]
     pub ruling: Ruling,
+    /// Why the sample loader had left the call, if the verdict is the inliner's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loader: Option<Ruling>,
+}
+
+impl Ruled {
+    fn new(seen: Seen<Whole>) -> Self {
+        let loader = seen.loader.as_ref().map(|seen| Ruling::new(seen, seen.detail));
+        Self { ruling: Ruling::new(&seen, seen.detail), loader, site: seen.info }
+    }
+
+    fn is_inlined_by_loader(&self) -> bool {
+        self.ruling.inlined && self.ruling.pass == Decider::SampleProfile
+    }
+}
+
+impl Flip {
+    fn between(a: Ruled, b: Ruled) -> Option<Self> {
+        let (by_a, by_b) = (a.is_inlined_by_loader(), b.is_inlined_by_loader());
+        match (a.loader, b.loader) {
+            (_, Some(left)) if by_a => Some(Self { site: a.site, a: a.ruling, b: left, later: Some(b.ruling) }),
+            // A call that the loader has left has lost its count.
+            (Some(left), _) if by_b => Some(Self { site: b.site, a: left, b: b.ruling, later: Some(a.ruling) }),
+            _ if a.ruling.inlined == b.ruling.inlined => None,
+            _ => Some(Self { site: a.site, a: a.ruling, b: b.ruling, later: None }),
+        }
+    }
 }
 
 struct Side {
@@ -70,14 +105,11 @@ impl Lab<'_> {
             Some(match moment.decision.advice {
                 // The walk of a site that is inlined has run to its end already.
                 Advice::Inline(Verdict::Weighed { cost, threshold }) => Whole::Figures(cost.into(), threshold.into()),
-                _ => Whole::of(&moment.costs.break_down(moment.scene, moment.site)),
+                _ => Whole::find(moment).0,
             })
         })?;
         let totals = Totals::of(&trace.trial);
-        let ruled = trace
-            .verdicts(module)
-            .into_iter()
-            .map(|(key, seen)| (key, Ruled { ruling: Ruling::new(&seen.decision, seen.detail), site: seen.info }));
+        let ruled = trace.verdicts(module).into_iter().map(|(key, seen)| (key, Ruled::new(seen)));
         Ok(Side { sites: ruled.collect(), totals })
     }
 
@@ -86,10 +118,12 @@ impl Lab<'_> {
     /// # Errors
     /// Those of a run.
     pub fn diff(self, modules: &[&Module], a: &Options, b: &Options) -> Result<Answer<Report>, Error> {
+        let is_sampled = a.sample.file.is_some() || b.sample.file.is_some();
         let jobs = modules.iter().flat_map(|module| [(*module, a), (*module, b)]).collect();
         let sides = self.each(jobs, |(module, options)| self.side(module, options))?;
         let [a, b] = [0, 1].map(|first| Totals::sum(sides.iter().skip(first).step_by(2).map(|side| side.totals)));
-        let mut report = Report { flips: Vec::new(), unchanged: 0, only_in_a: Vec::new(), only_in_b: Vec::new(), a, b };
+        let mut report =
+            Report { flips: Vec::new(), unchanged: 0, only_in_a: Vec::new(), only_in_b: Vec::new(), a, b, is_sampled };
         let mut sides = sides.into_iter();
         while let Some((a, b)) = sides.next().zip(sides.next()) {
             report.add(a.sites, b.sites);
@@ -109,8 +143,10 @@ impl Report {
         for (key, a) in a {
             match places.get(&key).and_then(|place| unmatched[*place].take()) {
                 None => self.only_in_a.push(a),
-                Some(b) if a.ruling.inlined == b.ruling.inlined => self.unchanged += 1,
-                Some(b) => self.flips.push(Flip { site: a.site, a: a.ruling, b: b.ruling }),
+                Some(b) => match Flip::between(a, b) {
+                    Some(flip) => self.flips.push(flip),
+                    None => self.unchanged += 1,
+                },
             }
         }
         self.only_in_b.extend(unmatched.into_iter().flatten());

@@ -3,7 +3,7 @@
 use super::against::{self, Difference};
 use super::{Report, Ruled};
 use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
-use crate::{Look, Ruling, SiteInfo};
+use crate::{Decider, Look, Ruling, SiteInfo};
 
 fn heading(page: &mut Page, site: &SiteInfo) {
     page.gap();
@@ -11,11 +11,9 @@ fn heading(page: &mut Page, site: &SiteInfo) {
     page.line(2, [styled(FAINT, site.circumstances())]);
 }
 
-fn side(page: &mut Page, label: &str, ruling: &Ruling) {
-    page.line(
-        2,
-        [plain(format!("{label}: ")), verdict(ruling.inlined, ruling.verb()), plain(format!(", {}", ruling.reason))],
-    );
+fn side(page: &mut Page, label: &str, ruling: &Ruling, is_sampled: bool) {
+    let reason = plain(format!("{}, {}", ruling.by(is_sampled), ruling.reason));
+    page.line(2, [plain(format!("{label}: ")), verdict(ruling.inlined, ruling.verb()), reason]);
 }
 
 impl Report {
@@ -54,8 +52,12 @@ impl Report {
         );
         for flip in &self.flips {
             heading(&mut page, &flip.site);
-            side(&mut page, "A", &flip.a);
-            side(&mut page, "B", &flip.b);
+            for (label, ruling) in [("A", &flip.a), ("B", &flip.b)] {
+                side(&mut page, label, ruling, self.is_sampled);
+                if let Some(later) = flip.later.as_ref().filter(|_| !ruling.inlined) {
+                    side(&mut page, &format!("{label}, later"), later, true);
+                }
+            }
         }
         page.finish()
     }
@@ -76,13 +78,13 @@ impl against::Report {
             page.gap();
             page.line(0, [plain("The first difference:")]);
             heading(&mut page, site);
-            side(&mut page, "optsim", optsim);
+            side(&mut page, "optsim", optsim, optsim.pass == Decider::SampleProfile);
             let figures = compiler
                 .cost
                 .zip(compiler.threshold)
                 .map(|(cost, threshold)| format!("cost {cost}, threshold {threshold}"));
             let reason = figures.unwrap_or_else(|| compiler.remark.clone());
-            side(&mut page, "compiler", &Ruling { inlined: compiler.inlined, reason, cost: None, threshold: None });
+            side(&mut page, "compiler", &Ruling { inlined: compiler.inlined, reason, ..optsim.clone() }, false);
         }
         page.finish()
     }

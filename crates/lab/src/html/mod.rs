@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Place, Ruling, SiteInfo, Totals};
+use crate::{Decider, Place, Ruling, SiteInfo, Totals};
 
 #[derive(Default, Serialize)]
 pub(crate) struct Document {
@@ -133,6 +133,7 @@ impl Row {
 
 impl Ruling {
     pub(crate) fn block(&self, heading: &str) -> Block {
-        Block::words(heading, [format!("{}: {}", self.verb(), self.reason)])
+        let by = self.by(self.pass == Decider::SampleProfile);
+        Block::words(heading, [format!("{}{by}: {}", self.verb(), self.reason)])
     }
 }

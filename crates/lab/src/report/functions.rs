@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use optsim_inline::Outcome;
 use optsim_ir::{Body, GlobalId, MdId, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -23,10 +22,10 @@ pub struct Function {
     pub before: usize,
     /// Its instructions after the passes, unless they deleted it.
     pub after: Option<usize>,
-    /// How many calls the inliner passes inlined into it.
+    /// How many calls the passes inlined into it.
     pub inlined: usize,
     /// The copies of other functions in it, each followed by those within. Without a body or debug locations to read
-    /// that from, it is just the calls that the inliner passes inlined.
+    /// that from, it is just the calls that the passes inlined.
     pub tree: Vec<Inlined>,
 }
 
@@ -49,7 +48,7 @@ impl Function {
 
 pub(super) fn list<T>(input: &Module, Trace { trial, seen }: &Trace<T>) -> Vec<Function> {
     let mut decided = FxHashMap::<GlobalId, Vec<Inlined>>::default();
-    for Seen { decision, info, .. } in seen.iter().filter(|seen| seen.decision.outcome == Outcome::Inlined) {
+    for Seen { decision, info, .. } in seen.iter().filter(|seen| seen.is_inlined()) {
         let node = Inlined { depth: 0, callee: Arc::clone(&info.callee), location: info.location.clone() };
         decided.entry(decision.caller).or_default().push(node);
     }

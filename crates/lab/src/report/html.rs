@@ -1,11 +1,11 @@
 //! A report as a page.
 
 use super::{Function, Inlined, Report, SourceLine};
-use crate::Place;
 use crate::contexts::{Context, Frame};
 use crate::html::{Block, Document, Row, cells, columns, site_columns};
 use crate::names::Name;
 use crate::why::{Explanation, Item, LineCost};
+use crate::{Decider, Place};
 
 /// Deeper nodes of a tree are indented no further.
 const DEEPEST_INDENT: usize = 40;
@@ -16,11 +16,16 @@ impl Report {
         let mut page = Document::new(format!("Inlining in {}", self.module));
         let missed = self.sites.iter().filter(|site| !site.ruling.inlined).count();
         page.total(self.sites.len() - missed, "inlined");
+        let of_loader = || self.sites.iter().filter(|site| site.ruling.pass == Decider::SampleProfile);
+        let is_sampled = of_loader().next().is_some() || self.sites.iter().any(|site| site.loader.is_some());
+        if is_sampled {
+            page.total(of_loader().filter(|site| site.ruling.inlined).count(), "of them by the sample loader");
+        }
         page.total(missed, "not inlined");
         page.change(&self.before, &self.after);
 
-        let verdicts = site_columns(columns![Verdict "Verdict", Number "Cost", Number "Threshold"]);
-        page.table("Decisions", verdicts, self.sites.iter().map(decision));
+        let verdicts = site_columns(columns![Verdict "Verdict", Text "By", Number "Cost", Number "Threshold"]);
+        page.table("Decisions", verdicts, self.sites.iter().map(|site| decision(site, is_sampled)));
         let sizes = columns![Code "Function", Number "Inlined calls", Number "Instructions before", Number "After", Number "Growth", Text "Fate"];
         page.table("Functions", sizes, self.functions.iter().map(function));
         if !self.source.is_empty() {
@@ -38,7 +43,8 @@ impl Report {
         let sites = || sites.iter().map(|&index| &self.sites[index]);
         let count = |inlined| Some(sites().filter(|site| site.ruling.inlined == inlined).count()).filter(|&n| n > 0);
         let calls = sites().map(|Explanation { site, ruling, .. }| {
-            format!("{} is {} into {}: {}", site.callee, ruling.verb(), site.caller, ruling.reason)
+            let by = ruling.by(ruling.pass == Decider::SampleProfile);
+            format!("{} is {} into {}{by}: {}", site.callee, ruling.verb(), site.caller, ruling.reason)
         });
         Row {
             cells: cells![place.to_string(), samples, count(true), count(false), text],
@@ -47,10 +53,23 @@ impl Report {
     }
 }
 
-fn decision(Explanation { site, ruling, reasons, .. }: &Explanation) -> Row {
+fn decision(explanation: &Explanation, is_sampled: bool) -> Row {
+    let Explanation { site, ruling, loader, .. } = explanation;
+    let mut blocks = vec![ruling.block("Verdict")];
+    blocks.extend(figures(explanation, ""));
+    if let Some(loader) = loader {
+        blocks.push(loader.ruling.block("Earlier"));
+        blocks.extend(figures(loader, " in the loader"));
+    }
+    let by = is_sampled.then(|| ruling.pass.name());
+    Row::of_site(site, cells![ruling.verb(), by, ruling.cost, ruling.threshold], blocks)
+}
+
+/// The parts of a verdict's numbers. `whose` ends each heading.
+fn figures(Explanation { ruling, reasons, .. }: &Explanation, whose: &str) -> [Block; 4] {
     let list = |name: &str, sum: Option<i64>, items: &[Item]| {
         let lines = items.iter().map(|item| (format!("{:+}", item.amount), item.words()));
-        Block::new(format!("{name} {}", sum.unwrap_or_default()), lines)
+        Block::new(format!("{name} {}{whose}", sum.unwrap_or_default()), lines)
     };
     let lines = reasons.cost_lines.iter().map(|LineCost { location, amount }| {
         (
@@ -59,14 +78,12 @@ fn decision(Explanation { site, ruling, reasons, .. }: &Explanation) -> Row {
         )
     });
     let benefit = reasons.cost_benefit.savings.zip(reasons.cost_benefit.size);
-    let blocks = vec![
-        ruling.block("Verdict"),
+    [
         list("Threshold", ruling.threshold, &reasons.threshold_items),
         list("Cost", ruling.cost, &reasons.cost_items),
-        Block::new("Cost by line of the callee", lines),
+        Block::new(format!("Cost by line of the callee{whose}"), lines),
         Block::words("Cost-benefit analysis", benefit.map(|(savings, size)| format!("savings {savings}, size {size}"))),
-    ];
-    Row::of_site(site, cells![ruling.verb(), ruling.cost, ruling.threshold], blocks)
+    ]
 }
 
 fn function(function: &Function) -> Row {

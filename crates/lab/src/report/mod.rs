@@ -7,7 +7,7 @@ mod functions;
 mod html;
 mod source;
 
-use optsim_inline::DecisionLog;
+use optsim_decisions::DecisionLog;
 use optsim_ir::Module;
 use optsim_pipeline::{Error, Options};
 use serde::Serialize;
@@ -16,9 +16,8 @@ pub use functions::{Function, Inlined};
 pub use source::{ReadSource, SourceLine};
 
 use crate::lab::Trial;
-use crate::site::Whole;
-use crate::why::{Explanation, Reasons};
-use crate::{Answer, Lab, Ruling, Totals, contexts};
+use crate::why::{Explanation, Finding};
+use crate::{Answer, Lab, Totals, contexts};
 
 /// One run of the passes on one module.
 #[derive(Clone, Debug, Serialize)]
@@ -51,18 +50,12 @@ impl Lab<'_> {
         contexts: Vec<contexts::Context>,
         read: &ReadSource,
     ) -> Result<Answer<Report>, Error> {
-        let trace = self.trace(module, options, |sighting| {
-            let moment = &mut *sighting.moment;
-            let breakdown = moment.costs.break_down(moment.scene, moment.site);
-            Some((Whole::of(&breakdown), Reasons::of(moment, &breakdown)))
-        })?;
+        let trace = self.trace(module, options, |sighting| Some(Finding::at(sighting.moment, false)))?;
         let before = Totals::of(&Trial { module: module.clone(), log: DecisionLog::default() });
         let (after, functions) = (Totals::of(&trace.trial), functions::list(module, &trace));
 
-        let mut sites = Vec::from_iter(trace.verdicts(module).into_iter().map(|(_, seen)| {
-            let (whole, reasons) = seen.detail;
-            Explanation { site: seen.info, ruling: Ruling::new(&seen.decision, whole), reasons, changes: None }
-        }));
+        let verdicts = trace.verdicts(module).into_iter();
+        let mut sites = Vec::from_iter(verdicts.map(|(_, seen)| Explanation::new(seen, &mut std::iter::empty())));
         sites.sort_by(|a, b| a.ruling.inlined.cmp(&b.ruling.inlined).then(a.site.by_heat(&b.site)));
         let surveyed = options.sample.file.as_ref().map(|path| self.survey(module, path, options)).transpose()?;
         let source = source::list(module, &sites, surveyed.as_ref(), read);

@@ -3,7 +3,6 @@
 mod calls;
 mod size;
 
-use optsim_inline::Outcome;
 use optsim_ir::{Body, ConstId, EntitySet, GlobalId, Module};
 use serde::Serialize;
 
@@ -12,7 +11,7 @@ use crate::lab::Trial;
 /// What a run comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Totals {
-    /// How many calls the inliner passes inlined.
+    /// How many calls were inlined, by the sample loader and the inliners together.
     pub inlined: u64,
     /// An estimate of the bytes of code in the functions that would be emitted.
     pub size: u64,
@@ -36,8 +35,7 @@ impl Totals {
     pub(crate) fn of(Trial { module, log }: &Trial) -> Self {
         let live = live_functions(module);
         let (executed_calls, counts) = calls::executed(module, &live);
-        let inlined = log.decisions().iter().filter(|decision| decision.outcome == Outcome::Inlined).count() as u64;
-        Self { inlined, size: size::estimate(module, &live), executed_calls, counts }
+        Self { inlined: log.inlined() as u64, size: size::estimate(module, &live), executed_calls, counts }
     }
 
     /// The totals of several modules.

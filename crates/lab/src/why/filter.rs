@@ -76,7 +76,9 @@ impl WhyOptions {
             }
         });
         problem.unwrap_or_else(|| {
-            "the inliner took up no such call; it sees only direct calls of defined functions".into()
+            "no pass took up such a call; they see direct calls of defined functions, and the targets that a sample \
+             profile has inlined"
+                .into()
         })
     }
 }

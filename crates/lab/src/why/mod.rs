@@ -2,14 +2,16 @@
 //!
 //! One run explains each site that the `filter` takes. At the first few, `remedies` tries changes on the spot, and
 //! runs the passes again to confirm those that look enough. `outline` makes one of those changes.
+//! `loader` has the changes for the sample loader's verdicts.
 
 mod filter;
+mod loader;
 mod outline;
 mod remedies;
 mod text;
 
 use indexmap::IndexMap;
-use optsim_inline::Moment;
+use optsim_decisions::{Moment, Rule};
 use optsim_inline_cost::{Breakdown, NoBenefitAnalysis};
 use optsim_ir::{MdId, Module};
 use optsim_options::options;
@@ -44,11 +46,14 @@ options! {
     }
 }
 
-/// The sites that match, in the order of their verdicts.
+/// The sites that match, in the order in which the passes came to them.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     /// Each site once, with the verdict that stands.
     pub sites: Vec<Explanation>,
+    /// Whether the run has a sample profile.
+    #[serde(skip)]
+    is_sampled: bool,
 }
 
 /// One site.
@@ -65,6 +70,9 @@ pub struct Explanation {
     pub reasons: Reasons,
     /// The smallest changes that flip the verdict. It is `None` where they were not looked for.
     pub changes: Option<Vec<Change>>,
+    /// Why the sample loader had left the call, if the verdict is the inliner's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loader: Option<Box<Self>>,
 }
 
 /// The parts of a cost and a threshold. The lists are empty where those have no value.
@@ -113,10 +121,32 @@ pub struct CostBenefit {
     pub savings: Option<u128>,
 }
 
-struct Finding {
+/// What is made of a site at the moment of its verdict.
+pub(crate) struct Finding {
     whole: Whole,
     reasons: Reasons,
     leads: Option<Leads>,
+}
+
+impl Finding {
+    pub(crate) fn at(moment: &mut Moment, wants_leads: bool) -> Self {
+        let (whole, breakdown) = Whole::find(moment);
+        let leads = wants_leads.then(|| Leads::find(moment, whole, breakdown.as_ref()));
+        Self { whole, reasons: Reasons::of(moment, whole, breakdown.as_ref()), leads }
+    }
+}
+
+impl Explanation {
+    /// `confirmed` gives the changes for each verdict that has leads: the one that stands, and then the loader's.
+    pub(crate) fn new(seen: Seen<Finding>, confirmed: &mut impl Iterator<Item = Vec<Change>>) -> Self {
+        Self {
+            ruling: Ruling::new(&seen, seen.detail.whole),
+            site: seen.info,
+            reasons: seen.detail.reasons,
+            changes: seen.detail.leads.and_then(|_| confirmed.next()),
+            loader: seen.loader.map(|seen| Box::new(Self::new(*seen, confirmed))),
+        }
+    }
 }
 
 impl Lab<'_> {
@@ -129,7 +159,7 @@ impl Lab<'_> {
         if sites.is_empty() {
             self.warn(wanted.why_nothing_matches(modules));
         }
-        Ok(self.answer(Report { sites }))
+        Ok(self.answer(Report { sites, is_sampled: options.sample.file.is_some() }))
     }
 
     fn explain_module(
@@ -143,50 +173,52 @@ impl Lab<'_> {
             if !wanted.takes(sighting) {
                 return None;
             }
-            let moment = &mut *sighting.moment;
-            let breakdown = moment.costs.break_down(moment.scene, moment.site);
+            let name = (sighting.moment.decision.site, sighting.moment.site.callee);
             if probed.len() < wanted.confirm {
-                probed.insert(moment.decision.site);
+                probed.insert(name);
             }
-            let leads = probed.contains(&moment.decision.site).then(|| Leads::find(moment, &breakdown));
-            Some(Finding { whole: Whole::of(&breakdown), reasons: Reasons::of(moment, &breakdown), leads })
+            Some(Finding::at(sighting.moment, probed.contains(&name)))
         })?;
 
         let verdicts = trace.verdicts(module);
-        let with_leads =
-            verdicts.iter().filter_map(|(key, seen)| Some((key, &seen.decision, seen.detail.leads.as_ref()?)));
-        let mut changes = self
-            .each(with_leads.collect(), |(key, decision, leads)| {
-                Ok(self.confirm(module, options, key, decision, leads))
-            })?
-            .into_iter();
-        let explain = |(_, Seen { decision, info, detail, .. }): (_, Seen<Finding>)| Explanation {
-            site: info,
-            ruling: Ruling::new(&decision, detail.whole),
-            reasons: detail.reasons,
-            changes: detail.leads.and_then(|_| changes.next()),
-        };
-        Ok(verdicts.into_iter().map(explain).collect())
+        let with_leads = verdicts.iter().flat_map(|(key, seen)| {
+            let both = std::iter::once(seen).chain(seen.loader.as_deref());
+            both.filter_map(move |seen| Some((key, &seen.decision, seen.detail.leads.as_ref()?)))
+        });
+        let confirm = |(key, decision, leads)| Ok(self.confirm(module, options, key, decision, leads));
+        let mut confirmed = self.each(with_leads.collect(), confirm)?.into_iter();
+        Ok(verdicts.into_iter().map(|(_, seen)| Explanation::new(seen, &mut confirmed)).collect())
     }
 }
 
 impl Reasons {
-    pub(crate) fn of(moment: &Moment, breakdown: &Breakdown) -> Self {
-        let cost_benefit = match breakdown.benefit {
+    fn of(moment: &Moment, whole: Whole, breakdown: Option<&Breakdown>) -> Self {
+        let cost_benefit = match breakdown.and_then(|breakdown| breakdown.benefit) {
+            _ if moment.grounds.is_some() => {
+                CostBenefit { reason: Some("the sample loader never uses it"), ..CostBenefit::default() }
+            }
             Some(Ok(found)) => {
                 CostBenefit { ran: true, reason: None, size: Some(found.size), savings: Some(found.savings) }
             }
             Some(Err(reason)) => CostBenefit { reason: Some(why_not(reason)), ..CostBenefit::default() },
             None => CostBenefit { reason: Some("the verdict was settled before it"), ..CostBenefit::default() },
         };
-        if !breakdown.is_weighed() {
+        let (Some(breakdown), Whole::Figures(_, threshold)) = (breakdown, whole) else {
             return Self { cost_benefit, ..Self::default() };
-        }
+        };
         let item = |name, description, amount| Item { name, description, amount };
         // A bound that did not bite still tells the user that it was applied. A bonus of nothing does not.
         let steps = breakdown.thresholds.iter().filter(|(cause, amount)| *amount != 0 || !cause.is_bonus());
+        let (hot, cold) = ("-sample-profile-hot-inline-threshold", "-sample-profile-cold-inline-threshold");
         Self {
-            threshold_items: steps.map(|(cause, amount)| item(cause.name(), cause.describe(), *amount)).collect(),
+            threshold_items: match moment.grounds.map(|grounds| grounds.rule) {
+                None => steps.map(|(cause, amount)| item(cause.name(), cause.describe(), *amount)).collect(),
+                Some(Rule::Cold) => vec![item("sample_cold", cold, threshold)],
+                Some(Rule::NotCheap) => {
+                    vec![item("sample_cold", cold, threshold - 1), item("inclusive", "an equal cost is still cheap", 1)]
+                }
+                Some(_) => vec![item("sample_hot", hot, threshold)],
+            },
             cost_items: breakdown
                 .costs
                 .iter()

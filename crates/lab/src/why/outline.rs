@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
 use optsim_analysis::{BlockFrequencies, Probability};
-use optsim_inline::Moment;
+use optsim_decisions::Moment;
 use optsim_inline_cost::Breakdown;
 use optsim_ir::{
     AttrList, BlockId, Body, Call, Dominators, Function, Global, GlobalKind, Inst, InstId, Module, Op, SecondaryMap,

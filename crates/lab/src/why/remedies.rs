@@ -3,14 +3,16 @@
 //! A change is first tried on the spot, by asking the cost model again. That is only a lead: a flag or an attribute also
 //! bears on what is inlined earlier, and so on the callee itself. So each lead is confirmed by a whole run.
 
-use optsim_inline::{Advice, Decision, Moment, Outcome};
+use indexmap::IndexMap;
+use optsim_decisions::{Advice, Decision, Moment, Outcome, Pass};
 use optsim_inline_cost::{Breakdown, CostModel, CostOptions, Scene, Site, ThresholdCause, Verdict};
 use optsim_ir::{Attr, AttrKind, GlobalId, Module};
 use optsim_options::OptionGroup;
 use optsim_pipeline::Options;
 use serde::Serialize;
 
-use super::outline;
+use super::{loader, outline};
+use crate::site::Whole;
 use crate::trace::{Seen, Sighting, SiteKey};
 use crate::{Lab, Place};
 
@@ -18,7 +20,7 @@ const BASE_FLAG: &str = "inline-threshold";
 const BENEFIT_FLAG: &str = "inline-enable-cost-benefit-analysis";
 /// The thresholds that are searched. With its bonuses, the greatest still fits LLVM's 32 bits.
 const THRESHOLDS: std::ops::Range<i32> = -100_000..10_000_000;
-/// How often to follow a callee that grows with the threshold.
+/// How often to follow a callee that grows with the threshold, or one rule of the loader to the next.
 const MAX_ROUNDS: usize = 5;
 
 /// A change that flips a verdict.
@@ -32,6 +34,9 @@ pub struct Change {
     pub flags: Vec<String>,
     /// The callee's lines to move, if it is a move of cold code.
     pub lines: Vec<Place>,
+    /// Whether it only keeps the sample loader from the call, which the inliner then inlines.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inlined_later: bool,
 }
 
 /// The sorts of [`Change`].
@@ -48,15 +53,18 @@ pub enum ChangeKind {
 
 impl Change {
     pub(super) fn new(kind: ChangeKind, description: String) -> Self {
-        Self { kind, description, flags: Vec::new(), lines: Vec::new() }
+        Self { kind, description, flags: Vec::new(), lines: Vec::new(), inlined_later: false }
     }
 }
 
-/// Flags, all at one value.
+/// Flags with their values.
 #[derive(Clone, PartialEq)]
-struct Setting {
-    flags: Vec<&'static str>,
-    value: String,
+pub(super) struct Setting(IndexMap<&'static str, String>);
+
+impl Setting {
+    pub(super) fn of(flag: &'static str, value: impl ToString) -> Self {
+        Self([(flag, value.to_string())].into())
+    }
 }
 
 /// A change of one function's attributes.
@@ -104,10 +112,9 @@ impl Edit {
     }
 }
 
-/// The changes that flip a verdict on the spot.
+/// The changes that look enough on the spot.
 pub(super) struct Leads {
-    threshold: Option<Setting>,
-    benefit: Option<Setting>,
+    settings: Vec<Setting>,
     edits: Vec<Edit>,
     /// This one changes nothing before the site's turn, so the spot is proof enough.
     outline: Option<Change>,
@@ -120,13 +127,13 @@ pub(super) fn would_inline(scene: &Scene, module: &Module, site: Site, options: 
 
 fn inlines_with(moment: &Moment, setting: &Setting) -> bool {
     let mut options = moment.costs.options().clone();
-    setting.flags.iter().for_each(|flag| options.set(flag, &setting.value).expect("the value fits the flag"));
+    setting.0.iter().for_each(|(flag, value)| options.set(flag, value).expect("the value fits the flag"));
     would_inline(moment.scene, moment.scene.module, moment.site, options)
 }
 
 /// The value of `flags` that is nearest to the edge and gives the verdict `wanted`.
 fn threshold_for(moment: &Moment, flags: &[&'static str], wanted: bool) -> Option<Setting> {
-    let setting = |value: i32| Setting { flags: flags.to_vec(), value: value.to_string() };
+    let setting = |value: i32| Setting(flags.iter().map(|&flag| (flag, value.to_string())).collect());
     let (mut refuses, mut inlines) = (THRESHOLDS.start, THRESHOLDS.end);
     if inlines_with(moment, &setting(refuses)) || !inlines_with(moment, &setting(inlines)) {
         return None;
@@ -151,29 +158,37 @@ fn flag_of(cause: ThresholdCause) -> Option<&'static str> {
 }
 
 impl Leads {
-    pub(super) fn find(moment: &Moment, breakdown: &Breakdown) -> Self {
+    pub(super) fn find(moment: &Moment, whole: Whole, breakdown: Option<&Breakdown>) -> Self {
+        let advice = moment.decision.advice;
+        let wanted = !matches!(advice, Advice::Inline(_) | Advice::Mandatory);
+        let edits = if wanted { &TOWARDS_INLINING[..] } else { &AGAINST_INLINING };
+        if let (None, Some(breakdown)) = (moment.grounds, breakdown) {
+            return Self::of_inliner(moment, breakdown, wanted, edits);
+        }
+        // The loader reads attributes only of the calls that it prices, and takes no hints.
+        let may_count = |edit: &&Edit| advice != Advice::Ignore && edit.added != Some(AttrKind::InlineHint);
+        let settings = moment.grounds.map(|grounds| loader::settings(grounds, advice, whole)).unwrap_or_default();
+        Self { settings, edits: edits.iter().filter(may_count).copied().collect(), outline: None }
+    }
+
+    fn of_inliner(moment: &Moment, breakdown: &Breakdown, wanted: bool, edits: &[Edit]) -> Self {
         let Moment { scene, site, .. } = *moment;
-        let wanted = !matches!(moment.decision.advice, Advice::Inline(_) | Advice::Mandatory);
 
         // The narrowest flag disturbs the fewest other sites. A bound may need the base moved along with it.
         let narrowest = breakdown.thresholds.iter().rev().find_map(|(cause, _)| flag_of(*cause));
         let choices =
             [narrowest.map(|flag| vec![flag]), Some(vec![BASE_FLAG]), narrowest.map(|flag| vec![flag, BASE_FLAG])];
-        let benefit =
-            Setting { flags: vec![BENEFIT_FLAG], value: (!matches!(breakdown.benefit, Some(Ok(_)))).to_string() };
+        let benefit = Setting::of(BENEFIT_FLAG, !matches!(breakdown.benefit, Some(Ok(_))));
         let is_too_costly = matches!(moment.decision.advice, Advice::Refuse(Verdict::Weighed { .. }));
         let flips = |edit: &&Edit| {
             let fork = edit.apply(scene.module, site.caller, site.callee);
             fork.is_some_and(|(fork, _)| would_inline(scene, &fork, site, moment.costs.options().clone()) == wanted)
         };
+        let threshold = choices.into_iter().flatten().find_map(|flags| threshold_for(moment, &flags, wanted));
+        let benefit = Some(benefit).filter(|setting| inlines_with(moment, setting) == wanted);
         Self {
-            threshold: choices.into_iter().flatten().find_map(|flags| threshold_for(moment, &flags, wanted)),
-            benefit: Some(benefit).filter(|setting| inlines_with(moment, setting) == wanted),
-            edits: if wanted { &TOWARDS_INLINING[..] } else { &AGAINST_INLINING }
-                .iter()
-                .filter(flips)
-                .copied()
-                .collect(),
+            settings: threshold.into_iter().chain(benefit).collect(),
+            edits: edits.iter().filter(flips).copied().collect(),
             outline: is_too_costly.then(|| outline::cold_code(moment, breakdown)).flatten(),
         }
     }
@@ -191,8 +206,12 @@ impl Lab<'_> {
     ) -> Vec<Change> {
         let trial = Retrial { lab: self, module, options, key, decision, wanted: decision.outcome != Outcome::Inlined };
         let mut changes = Vec::new();
-        for setting in leads.threshold.iter().chain(&leads.benefit) {
-            changes.extend(trial.with_flags(setting.clone()));
+        for setting in &leads.settings {
+            // A second lead may come to nothing but the first remedy with more flags.
+            let repeats = |change: &Change| {
+                changes.iter().any(|known: &Change| known.flags.iter().all(|flag| change.flags.contains(flag)))
+            };
+            changes.extend(trial.with_flags(setting.clone()).filter(|change| !repeats(change)));
         }
         changes.extend(leads.edits.iter().find_map(|edit| trial.with_edit(*edit)));
         changes.extend(leads.outline.clone());
@@ -210,43 +229,70 @@ struct Retrial<'a> {
     wanted: bool,
 }
 
+/// What became of the site in another run.
+enum Retried {
+    Flipped {
+        inlined_later: bool,
+    },
+    /// With the flags to try next, if there are any.
+    Unchanged(Option<Setting>),
+}
+
 impl Retrial<'_> {
-    /// Whether the site has flipped, and what `look` made of it. A change under which the site is gone, or the run
-    /// fails by growing too much, is no remedy.
-    fn run<T>(
+    /// A change under which the site is gone, or the run fails by growing too much, is no remedy.
+    fn run(
         &self,
         module: &Module,
         options: &Options,
-        look: impl Fn(&Moment) -> Option<T>,
-    ) -> Option<(bool, Option<T>)> {
-        let Decision { caller, callee, .. } = *self.decision;
+        next: impl Fn(&mut Moment) -> Option<Setting>,
+    ) -> Option<Retried> {
+        let Decision { pass, caller, callee, .. } = *self.decision;
         let watch = |Sighting { moment, .. }: &mut Sighting| {
-            (moment.site.callee == callee).then(|| (moment.site.caller == caller).then(|| look(moment)).flatten())
+            let has_flipped = matches!(moment.decision.advice, Advice::Inline(_)) == self.wanted;
+            let may_be_it = moment.site.caller == caller && moment.decision.pass == pass && !has_flipped;
+            (moment.site.callee == callee).then(|| may_be_it.then(|| next(moment)).flatten())
         };
-        // A call that is now inlined where it was written is inlined in each copy of that function too.
-        let is_inlined = |seen: &Seen<_>| seen.decision.outcome == Outcome::Inlined;
-        let settles =
-            |(key, seen): &(SiteKey, Seen<_>)| key == self.key || (is_inlined(seen) && self.key.is_copy_of(key));
-        let (_, seen) =
-            self.lab.trace(module, options, watch).ok()?.verdicts(self.module).into_iter().rfind(settles)?;
-        Some((is_inlined(&seen) == self.wanted, seen.detail))
+        // A call that the inliner now inlines where it was written is inlined in each copy of that function too.
+        let settles = |(key, seen): &(SiteKey, Seen<_>)| {
+            key == self.key || (pass == Pass::Inliner && seen.is_inlined() && self.key.is_copy_of(key))
+        };
+        let verdicts = self.lab.trace(module, options, watch).ok()?.verdicts(self.module);
+        let (_, standing) = verdicts.into_iter().filter(settles).max_by_key(|(key, _)| key == self.key)?;
+        let ends_inlined = standing.is_inlined();
+        let seen = if pass == Pass::Loader { standing.into_loaders()? } else { standing };
+        Some(if seen.is_inlined() == self.wanted {
+            Retried::Flipped { inlined_later: ends_inlined && !self.wanted }
+        } else {
+            Retried::Unchanged(seen.detail)
+        })
     }
 
     fn with_flags(&self, mut setting: Setting) -> Option<Change> {
         for _ in 0..MAX_ROUNDS {
             let mut options = self.options.clone();
-            setting.flags.iter().try_for_each(|flag| options.set(flag, &setting.value)).ok()?;
-            let next = |moment: &Moment| {
-                let has_flipped = matches!(moment.decision.advice, Advice::Inline(_)) == self.wanted;
-                (!has_flipped && setting.flags != [BENEFIT_FLAG])
-                    .then(|| threshold_for(moment, &setting.flags, self.wanted))?
+            setting.0.iter().try_for_each(|(flag, value)| options.set(flag, value)).ok()?;
+            // Flags that are already so have had their run.
+            if options == *self.options {
+                return None;
+            }
+            let next = |moment: &mut Moment| match moment.grounds {
+                Some(grounds) => {
+                    loader::settings(grounds, moment.decision.advice, Whole::find(moment).0).into_iter().next()
+                }
+                None if setting.0.contains_key(BENEFIT_FLAG) => None,
+                None => threshold_for(moment, &Vec::from_iter(setting.0.keys().copied()), self.wanted),
             };
             match self.run(self.module, &options, next)? {
-                (true, _) => {
-                    let flags: Vec<_> = setting.flags.iter().map(|flag| format!("-{flag}={}", setting.value)).collect();
-                    return Some(Change { flags: flags.clone(), ..Change::new(ChangeKind::Flag, flags.join(" ")) });
+                Retried::Flipped { inlined_later } => {
+                    let flags: Vec<_> = setting.0.iter().map(|(flag, value)| format!("-{flag}={value}")).collect();
+                    let change = Change::new(ChangeKind::Flag, flags.join(" "));
+                    return Some(Change { flags, inlined_later, ..change });
                 }
-                (false, next) => setting = next.filter(|next| *next != setting)?,
+                Retried::Unchanged(next) => {
+                    let Setting(next) =
+                        next.filter(|next| next.0.iter().any(|(flag, to)| setting.0.get(flag) != Some(to)))?;
+                    setting.0.extend(next);
+                }
             }
         }
         None
@@ -254,6 +300,7 @@ impl Retrial<'_> {
 
     fn with_edit(&self, edit: Edit) -> Option<Change> {
         let (fork, words) = edit.apply(self.module, self.decision.caller, self.decision.callee)?;
-        self.run(&fork, self.options, |_| None::<()>)?.0.then(|| Change::new(ChangeKind::Attribute, words))
+        let Retried::Flipped { inlined_later } = self.run(&fork, self.options, |_| None)? else { return None };
+        Some(Change { inlined_later, ..Change::new(ChangeKind::Attribute, words) })
     }
 }

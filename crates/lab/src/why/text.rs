@@ -2,7 +2,7 @@
 
 use super::{Change, Explanation, Item, Report};
 use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
-use crate::{Look, Place};
+use crate::{Decider, Look, Place};
 
 /// The rest are added up in one line.
 const MOST_LINES: usize = 6;
@@ -14,7 +14,7 @@ impl Report {
         let has_several_modules = self.sites.iter().any(|each| each.site.module != self.sites[0].site.module);
         for explanation in &self.sites {
             page.gap();
-            explanation.write(&mut page, has_several_modules);
+            explanation.write(&mut page, has_several_modules, self.is_sampled);
         }
         let unprobed = self.sites.iter().filter(|each| each.changes.is_none()).count();
         if unprobed > 0 {
@@ -30,19 +30,31 @@ impl Report {
 }
 
 impl Explanation {
-    fn write(&self, page: &mut Page, names_module: bool) {
-        let Self { site, ruling, reasons, changes } = self;
+    fn write(&self, page: &mut Page, names_module: bool, is_sampled: bool) {
+        let Self { site, ruling, loader, .. } = self;
         let (callee, caller) = (styled(STRONG, &site.callee), styled(STRONG, &site.caller));
         let verb = verdict(ruling.inlined, ruling.verb());
-        page.line(0, [callee, plain(" is "), verb, plain(" into "), caller, plain(format!(": {}", ruling.reason))]);
+        let reason = plain(format!("{}: {}", ruling.by(is_sampled), ruling.reason));
+        page.line(0, [callee, plain(" is "), verb, plain(" into "), caller, reason]);
         let module = if names_module { format!(", in {}", site.module) } else { String::new() };
         page.line(2, [styled(FAINT, site.circumstances() + &module)]);
+        self.write_details(page, 2);
+        if let Some(loader) = loader {
+            let reason = plain(format!(": {}", loader.ruling.reason));
+            page.line(2, [styled(STRONG, "The sample loader had left it"), reason]);
+            loader.write_details(page, 4);
+        }
+    }
 
+    fn write_details(&self, page: &mut Page, indent: usize) {
+        let Self { ruling, reasons, changes, .. } = self;
+        let is_loaders = ruling.pass == Decider::SampleProfile;
         if let Some((cost, threshold)) = ruling.cost.zip(ruling.threshold) {
             let step = |item: &Item| (item.amount, item.words());
-            list(page, format!("Threshold {threshold}"), reasons.threshold_items.iter().map(step));
+            list(page, indent, format!("Threshold {threshold}"), reasons.threshold_items.iter().map(step));
             list(
                 page,
+                indent,
                 format!("Cost {cost}"),
                 reasons.cost_items.iter().map(|item| (item.amount, item.description.to_owned())),
             );
@@ -58,7 +70,7 @@ impl Explanation {
                     "the call itself, and code with no line"
                 };
                 shown.push((rest, words.into()));
-                list(page, "Cost by line of the callee".into(), shown.into_iter());
+                list(page, indent, "Cost by line of the callee".into(), shown.into_iter());
             }
         }
 
@@ -67,25 +79,34 @@ impl Explanation {
             Some((size, savings)) => format!(" ran: savings {savings}, size {size}"),
             None => format!(" did not run: {}", benefit.reason.unwrap_or_default()),
         };
-        page.line(2, [styled(STRONG, "Cost-benefit analysis"), plain(outcome)]);
+        if !is_loaders {
+            page.line(indent, [styled(STRONG, "Cost-benefit analysis"), plain(outcome)]);
+        }
 
         match changes.as_deref() {
             None => {}
-            Some([]) => {
-                page.line(2, [plain("No threshold, attribute or move of cold code was found to flip this verdict")])
+            Some([]) if is_loaders => {
+                page.line(indent, [plain("No flag or attribute was found to flip the loader's verdict")])
             }
+            Some([]) => page
+                .line(indent, [plain("No threshold, attribute or move of cold code was found to flip this verdict")]),
             Some(changes) => {
-                let goal = if ruling.inlined { "To keep the call" } else { "To inline it" };
-                page.line(2, [styled(STRONG, goal), plain(", any one of these is enough")]);
-                changes.iter().for_each(|change| page.line(4, [plain(change.words())]));
+                let goal = match (is_loaders, ruling.inlined) {
+                    (false, true) => "To keep the call",
+                    (false, false) => "To inline it",
+                    (true, true) => "To have the loader leave it",
+                    (true, false) => "To have the loader inline it",
+                };
+                page.line(indent, [styled(STRONG, goal), plain(", any one of these is enough")]);
+                changes.iter().for_each(|change| page.line(indent + 2, [plain(change.words())]));
             }
         }
     }
 }
 
-fn list(page: &mut Page, heading: String, items: impl Iterator<Item = (i64, String)>) {
-    page.line(2, [styled(STRONG, heading)]);
-    items.for_each(|(amount, words)| page.line(4, [plain(format!("{amount:>+6}  {words}"))]));
+fn list(page: &mut Page, indent: usize, heading: String, items: impl Iterator<Item = (i64, String)>) {
+    page.line(indent, [styled(STRONG, heading)]);
+    items.for_each(|(amount, words)| page.line(indent + 2, [plain(format!("{amount:>+6}  {words}"))]));
 }
 
 impl Item {
@@ -103,6 +124,10 @@ impl Change {
             _ => run[0].to_string(),
         };
         let lines: Vec<_> = runs.map(spell).collect();
-        if lines.is_empty() { self.description.clone() } else { format!("{}: {}", self.description, lines.join(", ")) }
+        match &self.description {
+            words if self.inlined_later => format!("{words} (the inliner then inlines it)"),
+            words if lines.is_empty() => words.clone(),
+            words => format!("{words}: {}", lines.join(", ")),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use optsim_analysis::write_summary;
 use optsim_sample_profile::{
-    Settings, add_discriminators, apply_profile, insert_probes, lacks_probes, read_profile, update_probes,
+    Minutes, Settings, add_discriminators, apply_profile, insert_probes, lacks_probes, read_profile, update_probes,
 };
 
 use crate::Error;
@@ -83,6 +83,8 @@ fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePa
             replay: replay.as_deref(),
         };
         let hotness = run.hotness.get_or_insert_default();
-        apply_profile(module, profile, hotness, &settings, run.remarks).map_err(|error| Error::Pass(error.to_string()))
+        let minutes = Minutes::new(&mut run.decisions, run.observer.as_deref_mut().map(|observer| observer as _));
+        apply_profile(module, profile, hotness, &settings, minutes, run.remarks)
+            .map_err(|error| Error::Pass(error.to_string()))
     }))
 }

@@ -49,11 +49,10 @@ pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, call: InstId)
     write(module, visit, call, listed);
 }
 
-/// Whether `call` may be promoted to `target`: it has not been before, and has room for one more promotion.
-pub(crate) fn allows_promotion(module: &Module, visit: &Visit<'_>, call: InstId, target: Guid) -> bool {
-    let mut promoted = current(module, visit, call).values;
-    promoted.retain(|seen| seen.count == ValueProfile::PROMOTED);
-    promoted.len() < limit(visit) && promoted.iter().all(|seen| seen.value != target.0)
+/// The targets that `call` has been promoted to.
+pub(crate) fn promoted(module: &Module, visit: &Visit<'_>, call: InstId) -> Vec<Guid> {
+    let listed = current(module, visit, call).values.into_iter();
+    listed.filter(|seen| seen.count == ValueProfile::PROMOTED).map(|seen| Guid(seen.value)).collect()
 }
 
 /// Notes that `target` has a direct call of its own, so that no later pass gives it another.

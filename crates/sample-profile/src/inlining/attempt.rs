@@ -1,12 +1,13 @@
 //! Deciding on one direct call, and inlining it.
 
-use optsim_analysis::{FunctionUses, RemarkExt};
+use optsim_analysis::RemarkExt;
+use optsim_decisions::{Advice, Outcome, Rule};
 use optsim_inline_cost::{CostModel, CostOptions, InlineRemarkExt, Reason, Scene, Site, Verdict};
-use optsim_ir::{InstId, Module};
+use optsim_ir::{GlobalId, InstId, Module};
 use optsim_remarks::{Kind, Remark};
 use optsim_transform::{InlineRequest, Overgrown, ReplayAdvice, ReplaySettings, inline_call, inlined_remark};
 
-use super::{Candidate, Inliner};
+use super::{Candidate, Inliner, Ledger};
 use crate::Settings;
 use crate::calls::named_callee;
 use crate::mode::Mode;
@@ -28,8 +29,17 @@ impl Prices {
     }
 }
 
-fn assess(model: &mut CostModel, module: &Module, uses: &FunctionUses, site: Site) -> Verdict {
-    model.assess(&Scene { module, uses, hotness: None, frequencies: None }, site, &mut ()).verdict
+impl Ledger {
+    /// What the cost model sees, and the model that prices a call under `rule`.
+    pub(super) fn pricing<'a>(&'a mut self, module: &'a Module, rule: Rule) -> (Scene<'a>, &'a mut CostModel) {
+        let model = if rule == Rule::NotCheap { &mut self.prices.quick } else { &mut self.prices.full };
+        (Scene { module, uses: &self.uses, hotness: None, frequencies: None }, model)
+    }
+
+    fn assess(&mut self, module: &Module, site: Site, rule: Rule) -> Verdict {
+        let (scene, model) = self.pricing(module, rule);
+        model.assess(&scene, site, &mut ()).verdict
+    }
 }
 
 impl Inliner<'_, '_> {
@@ -42,22 +52,33 @@ impl Inliner<'_, '_> {
         let Candidate { call, callee, .. } = candidate;
         let (settings, caller, pass) = (self.visit.settings, self.visit.function, self.pass());
         if settings.inlining.disabled {
+            self.leave(module, Candidate { rule: Rule::Disabled, ..candidate }, Advice::Ignore);
             return Ok(None);
         }
-        let verdict = self.decide(module, candidate);
+        let (rule, verdict) = self.decide(module, candidate);
+        let candidate = Candidate { rule, ..candidate };
         if let Verdict::Never(_) = verdict {
             self.visit.report(module, Kind::Analysis, pass, "InlineFail", call, |remark| {
                 remark.text("incompatible inlining")
             });
         }
         if !verdict.inlines() {
+            self.leave(module, candidate, Advice::Refuse(verdict));
             return Ok(None);
         }
 
         let body = self.visit.body(module);
         let (location, block) = (body[call].location, body.block_of(call));
         let request = InlineRequest::new(caller, call, settings.cloning);
-        let Ok(inlined) = inline_call(module, request, Some(&mut self.ledger.uses)) else { return Ok(None) };
+        let decision = self.announce(module, candidate, Advice::Inline(verdict));
+        let inlined = match inline_call(module, request, Some(&mut self.ledger.uses)) {
+            Ok(inlined) => inlined,
+            Err(obstacle) => {
+                self.visit.minutes.close(decision, Outcome::Blocked(obstacle), &[]);
+                return Ok(None);
+            }
+        };
+        self.visit.minutes.close(decision, Outcome::Inlined, &inlined.copied_calls);
         self.ledger.growth.add(module, caller, callee, inlined.size)?;
         self.inlined += 1;
         if let Some(samples) = candidate.samples {
@@ -80,40 +101,37 @@ impl Inliner<'_, '_> {
         Ok(Some(inlined.calls))
     }
 
-    fn decide(&mut self, module: &Module, Candidate { call, callee, samples, count, .. }: Candidate) -> Verdict {
-        match self.replay_advice(module, call) {
-            Some(ReplayAdvice::Inline(_)) => return Verdict::Always(Reason::Other("previously inlined")),
-            Some(ReplayAdvice::Leave) => return Verdict::Never(Reason::Other("not previously inlined")),
-            None => {}
-        }
+    /// The verdict, and the rule that it comes from.
+    fn decide(&mut self, module: &Module, Candidate { call, callee, samples, rule, .. }: Candidate) -> (Rule, Verdict) {
         let options = self.visit.settings.inlining;
-        // Inlining in rounds attempts only the calls that it has already found worth it.
-        let threshold = if !self.visit.mode.prioritized || count > self.visit.hotness.hot_count() {
-            options.hot_threshold
-        } else if self.visit.mode.inline_cheap {
-            options.cold_threshold
-        } else {
-            return Verdict::Never(Reason::Other("cold callsite"));
+        let threshold = match (self.replay_advice(module, call), rule) {
+            (Some(ReplayAdvice::Inline(_)), _) => {
+                return (Rule::Replayed, Verdict::Always(Reason::Other("previously inlined")));
+            }
+            (Some(ReplayAdvice::Leave), _) => {
+                return (Rule::Replayed, Verdict::Never(Reason::Other("not previously inlined")));
+            }
+            (None, Rule::NotHot) => return (rule, Verdict::Never(Reason::Other("cold callsite"))),
+            (None, Rule::Cold) => options.cold_threshold,
+            (None, _) => options.hot_threshold,
         };
-        let site = Site { caller: self.visit.function, call, callee };
         let advice =
             samples.filter(|_| self.visit.mode.follow_advice).map(|samples| self.visit.profile[samples].advice);
         let is_advised = advice.is_some_and(|advice| advice.should_inline && !advice.is_outdated);
-        match assess(&mut self.ledger.prices.full, module, &self.ledger.uses, site) {
-            Verdict::Weighed { .. } if is_advised => Verdict::Always(Reason::Other("preinliner")),
-            Verdict::Weighed { cost, .. } => Verdict::Weighed { cost, threshold },
-            settled => settled,
+        match self.ledger.assess(module, Site { caller: self.visit.function, call, callee }, rule) {
+            Verdict::Weighed { .. } if is_advised => (Rule::Advised, Verdict::Always(Reason::Other("preinliner"))),
+            Verdict::Weighed { cost, .. } => (rule, Verdict::Weighed { cost, threshold }),
+            settled => (rule, settled),
         }
     }
 
-    /// Whether a call that is not hot is to be inlined for being cheap.
-    pub(super) fn is_cheap(&mut self, module: &Module, call: InstId) -> bool {
-        let options = self.visit.settings.inlining;
-        let callee = named_callee(module, self.visit.body(module), call).filter(|_| self.visit.mode.inline_cheap);
-        callee.is_some_and(|callee| {
-            let site = Site { caller: self.visit.function, call, callee };
-            assess(&mut self.ledger.prices.quick, module, &self.ledger.uses, site).cost() <= options.cold_threshold
-        })
+    /// Whether a call that is not hot is cheap: a cost that equals the cold threshold still is.
+    pub(super) fn cheapness(&mut self, module: &Module, call: InstId, callee: GlobalId) -> Verdict {
+        let threshold = self.visit.settings.inlining.cold_threshold.saturating_add(1);
+        match self.ledger.assess(module, Site { caller: self.visit.function, call, callee }, Rule::NotCheap) {
+            Verdict::Weighed { cost, .. } => Verdict::Weighed { cost, threshold },
+            settled => settled,
+        }
     }
 
     pub(super) fn is_replaying(&self) -> bool {

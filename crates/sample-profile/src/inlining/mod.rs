@@ -2,16 +2,18 @@
 //!
 //! The samples of an inlined callee describe that one copy of it, and can only be applied to a copy at the same call.
 //! [`rounds`] or [`priority`] picks the calls, [`promotion`] makes indirect ones direct, [`attempt`] inlines each that
-//! is not too costly, and [`left_over`] hands the samples of the rest to their callees.
+//! is not too costly, and [`left_over`] hands the samples of the rest to their callees. [`minutes`] tells an observer.
 
 mod attempt;
 mod ledger;
 mod left_over;
+mod minutes;
 mod priority;
 mod promotion;
 mod rounds;
 
 use indexmap::IndexMap;
+use optsim_decisions::{Heat, Rule};
 use optsim_ir::{GlobalId, InstId, Module};
 use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
@@ -22,6 +24,7 @@ use crate::identities::Identities;
 use crate::probes::Factor;
 use crate::visit::Visit;
 pub(crate) use ledger::Ledger;
+pub use minutes::Minutes;
 
 /// Inlines into the visited function, and says whether anything was.
 pub(crate) fn repeat(
@@ -54,23 +57,32 @@ struct Inliner<'a, 'visit> {
     inlined: usize,
 }
 
-/// A direct call that is to be attempted.
+/// A call and the callee that might be inlined there.
 #[derive(Clone, Copy)]
 struct Candidate {
     call: InstId,
     callee: GlobalId,
     /// The callee's samples there.
     samples: Option<SamplesId>,
-    /// How often it runs. Only prioritized inlining looks at this.
-    count: u64,
-    /// The share of its probe that it has. This too is only for prioritized inlining.
+    /// The rule that has picked it, or that leaves it.
+    rule: Rule,
+    heat: Option<Heat>,
+    /// The share of its probe that it has. Only prioritized inlining looks at this.
     factor: Factor,
+}
+
+impl Candidate {
+    fn new(call: InstId, callee: GlobalId, samples: Option<SamplesId>, rule: Rule, heat: Option<Heat>) -> Self {
+        Self { call, callee, samples, rule, heat, factor: Factor::WHOLE }
+    }
 }
 
 enum Callee {
     Indirect,
     /// Another function, with a body and the debug information that its samples need.
     Inlinable(GlobalId),
+    /// A function with a body, which this rule keeps out.
+    Barred(Rule),
     Other,
 }
 
@@ -79,12 +91,20 @@ impl Inliner<'_, '_> {
     fn classify(&self, module: &Module, call: InstId) -> Callee {
         let body = self.visit.body(module);
         match named_callee(module, body, call) {
-            Some(callee) if callee == self.visit.function => Callee::Other,
-            Some(callee) if module.body(callee).is_some() && module.global(callee).subprogram().is_some() => {
-                Callee::Inlinable(callee)
+            Some(callee) if module.body(callee).is_some() => {
+                self.rule_against(module, callee).map_or(Callee::Inlinable(callee), Callee::Barred)
             }
             None if is_indirect_call(body, call) => Callee::Indirect,
             _ => Callee::Other,
+        }
+    }
+
+    /// The rule by which a defined function is not inlined at any call, if there is one.
+    fn rule_against(&self, module: &Module, callee: GlobalId) -> Option<Rule> {
+        if callee == self.visit.function {
+            Some(Rule::SelfCall)
+        } else {
+            module.global(callee).subprogram().is_none().then_some(Rule::CalleeWithoutDebugInfo)
         }
     }
 

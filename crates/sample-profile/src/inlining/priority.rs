@@ -3,7 +3,8 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use optsim_ir::{InstId, Module};
+use optsim_decisions::{Advice, Heat, HeatTest, Rule, SizeBound};
+use optsim_ir::{GlobalId, InstId, Module};
 use optsim_profile::Guid;
 use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
@@ -55,35 +56,58 @@ impl Eq for Queued {}
 
 impl Inliner<'_, '_> {
     pub(super) fn inline_by_priority(&mut self, module: &mut Module) -> Result<(), Overgrown> {
-        let size_limit = self.size_limit(module);
+        let (limit, bound) = self.size_limit(module);
         let mut queue = Queue::default();
         self.enqueue(module, &mut queue, self.visit.body(module).all_insts());
 
-        while self.is_smaller_than(module, size_limit)
+        while self.is_smaller_than(module, limit)
             && let Some(Queued { priority: Priority { entries, .. }, call, samples, factor }) = queue.pop()
         {
             match self.classify(module, call) {
                 Callee::Indirect => self.promote_dominant_targets(module, &mut queue, call, factor)?,
                 Callee::Inlinable(callee) => {
-                    match self.try_inline(module, Candidate { call, callee, samples, count: entries, factor })? {
+                    let candidate = Candidate { factor, ..self.by_entries(call, callee, samples, entries) };
+                    match self.try_inline(module, candidate)? {
                         Some(exposed) => self.enqueue(module, &mut queue, exposed),
                         None => self.left_over.extend(samples.map(|samples| (call, samples))),
                     }
                 }
+                Callee::Barred(rule) => self.pass_over(module, call, rule, |_, _| None),
                 Callee::Other => {}
             }
+        }
+        if self.visit.minutes.is_watched() {
+            let rule = Rule::SizeLimit { size: self.size(module), limit, bound };
+            std::iter::from_fn(|| queue.pop()).for_each(|left| self.pass_over(module, left.call, rule, |_, _| None));
         }
         Ok(())
     }
 
+    /// A call under the rule that its entries earn it.
+    fn by_entries(&self, call: InstId, callee: GlobalId, samples: Option<SamplesId>, entries: u64) -> Candidate {
+        let bar = self.visit.hotness.hot_count();
+        let heat = Heat { test: HeatTest::EntriesAboveHot, count: entries, bar, is_hot: entries > bar };
+        let rule = match (heat.is_hot, self.visit.mode.inline_cheap) {
+            (true, _) => Rule::Hot,
+            (false, true) => Rule::Cold,
+            (false, false) => Rule::NotHot,
+        };
+        Candidate::new(call, callee, samples, rule, Some(heat))
+    }
+
     /// Each callee's cost is checked, but many small ones could still make the caller huge.
-    fn size_limit(&self, module: &Module) -> usize {
+    fn size_limit(&self, module: &Module) -> (usize, SizeBound) {
         if self.is_replaying() {
-            return usize::MAX;
+            return (usize::MAX, SizeBound::Most);
         }
         let options = self.visit.settings.inlining;
         let grown = (self.size(module) as u32).wrapping_mul(options.growth_limit as u32);
-        grown.min(self.visit.mode.max_size_limit).max(self.visit.mode.min_size_limit) as usize
+        let (least, most) = (self.visit.mode.min_size_limit, self.visit.mode.max_size_limit);
+        match grown.min(most).max(least) {
+            limit if limit == grown => (limit as usize, SizeBound::Growth),
+            limit if limit == least => (limit as usize, SizeBound::Least),
+            limit => (limit as usize, SizeBound::Most),
+        }
     }
 
     /// Probes are not code, and do not count.
@@ -111,7 +135,10 @@ impl Inliner<'_, '_> {
                 None if self.is_replayed(module, call) => {
                     Priority { entries: 0, lines: Reverse(0), callee: Guid(u64::MAX) }
                 }
-                None => continue,
+                None => {
+                    self.pass_over(module, call, Rule::NotInProfile, |_, _| None);
+                    continue;
+                }
             };
             queue.push(Queued { priority, call, samples, factor });
         }
@@ -127,16 +154,25 @@ impl Inliner<'_, '_> {
     ) -> Result<(), Overgrown> {
         let Some(mut indirect) = self.indirect_call(module, call) else { return Ok(()) };
         let options = self.visit.settings.inlining;
-        let fair_share = u128::from(indirect.count) * u128::from(options.min_target_percentage);
-        (indirect.count, indirect.factor) = (factor.of(indirect.count), factor);
+        let (all, least) = (u128::from(indirect.count), options.min_target_percentage);
+        indirect.count = factor.of(indirect.count);
         let mut inlined = 0;
         for target in std::mem::take(&mut indirect.targets) {
+            let Some(callee) = self.function_of(target) else { continue };
             let entries = factor.of(self.visit.profile.estimated_entries(target));
-            let is_minor = inlined >= options.targets_exempt_from_percentage && u128::from(entries) * 100 < fair_share;
-            if is_minor || !self.visit.hotness.is_hot(entries) {
-                break;
-            }
-            if let Some(exposed) = self.promote_and_inline(module, &mut indirect, target, entries)? {
+            let candidate = Candidate { factor, ..self.by_entries(call, callee, Some(target), entries) };
+            let percentage = (u128::from(entries) * 100).checked_div(all).and_then(|it| it.try_into().ok());
+            let percentage = percentage.unwrap_or(u32::MAX);
+            if !self.visit.hotness.is_hot(entries) {
+                let heat = candidate.heat.map(|heat| Heat { test: HeatTest::EntriesReachHot, ..heat });
+                self.leave(module, Candidate { rule: Rule::NotHot, heat, ..candidate }, Advice::Ignore);
+            } else if inlined >= options.targets_exempt_from_percentage && percentage < least {
+                self.leave(
+                    module,
+                    Candidate { rule: Rule::MinorTarget { percentage, least }, ..candidate },
+                    Advice::Ignore,
+                );
+            } else if let Some(exposed) = self.promote_and_inline(module, &mut indirect, candidate, entries)? {
                 self.enqueue(module, queue, exposed);
                 inlined += 1;
             }

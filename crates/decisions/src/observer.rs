@@ -2,7 +2,7 @@
 
 use optsim_inline_cost::{CostModel, Scene, Site};
 
-use crate::{Advice, ByCost, Decision};
+use crate::{Decision, Grounds};
 
 /// Is shown each site after the advice on it, and before anything is done. It has no say.
 pub trait Observer {
@@ -17,19 +17,14 @@ pub struct Moment<'a> {
     pub index: usize,
     /// The decision, whose outcome is not yet known.
     pub decision: &'a Decision,
+    /// How the sample loader came to it, if it is the loader's.
+    pub grounds: Option<Grounds>,
     /// The site.
     pub site: Site,
     /// The module and its analyses.
     pub scene: &'a Scene<'a>,
-    /// The pass's cost model.
+    /// The cost model, as the pass has set it up for this site.
     pub costs: &'a mut CostModel,
-}
-
-impl Moment<'_> {
-    /// Whether LLVM would inline the site, whatever the pass's policy says.
-    pub fn llvm_inlines(&mut self) -> bool {
-        matches!(self.costs.unreported(|costs| ByCost::advice(costs, self.scene, self.site)), Advice::Inline(_))
-    }
 }
 
 impl std::fmt::Debug for dyn Observer + '_ {

@@ -1,0 +1,20 @@
+//! Inlining decisions as data, whichever pass makes them.
+//!
+//! The sample loader and the inliners add each [`Decision`] to one [`DecisionLog`], which names its site in the same way
+//! in every run. An [`Observer`] is shown the [`Moment`] of each, and with the loader's it is told the [`Grounds`].
+//!
+//! # Invariants
+//!
+//! - Nothing here decides anything, or changes the IR.
+//! - The inliners log every decision. The loader looks at each call in the module and inlines few, so it logs only while
+//!   an observer watches, and otherwise just counts what it inlines.
+
+mod decision;
+mod grounds;
+mod log;
+mod observer;
+
+pub use decision::{Advice, Decision, Outcome, Pass};
+pub use grounds::{Grounds, Heat, HeatTest, Rule, SizeBound};
+pub use log::{DecisionLog, SiteId, WrittenCall};
+pub use observer::{Moment, Observer};
