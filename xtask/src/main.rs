@@ -3,6 +3,7 @@
 //! They need Linux and LLVM 22, which is found through `LLVM_BIN` or else `llvm-config-22`. optsim itself, and
 //! `cargo test`, need neither.
 
+mod bench;
 mod browser;
 mod corpus;
 mod parity;
@@ -23,6 +24,11 @@ enum Task {
     Corpus(corpus::Args),
     /// Score optsim against opt. Exits 1 if a score is under its floor.
     Parity(parity::Args),
+    /// Time optsim beside opt. Exits 1 if a row misses its floor.
+    Bench(bench::Args),
+    /// Run one command for `bench`, and print what it used.
+    #[command(hide = true)]
+    Stopwatch(bench::stopwatch::Invocation),
     /// Check `optsim doctor` and `optsim prepare` on the corpus.
     Workflow(workflow::Args),
     /// Check the HTML pages in headless Chromium.
@@ -35,5 +41,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Workflow(args) => workflow::check(args).map(|()| ExitCode::SUCCESS),
         Task::Browser(args) => browser::check(args).map(|()| ExitCode::SUCCESS),
         Task::Parity(args) => parity::measure(&Llvm::find()?, args),
+        Task::Bench(args) => bench::measure(&Llvm::find()?, &args),
+        Task::Stopwatch(invocation) => invocation.run_and_print_usage(),
     }
 }

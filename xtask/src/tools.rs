@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
+use optsim_tests::workspace_root;
 
 /// A regular expression that is compiled on first use.
 macro_rules! regex {
@@ -36,8 +37,28 @@ impl Llvm {
     }
 
     pub(crate) fn tool(&self, name: &str) -> Command {
-        limited(self.bin.join(name))
+        limited(self.path(name))
     }
+
+    pub(crate) fn path(&self, tool: &str) -> PathBuf {
+        self.bin.join(tool)
+    }
+}
+
+/// Where cargo puts what it builds.
+pub(crate) fn target_folder() -> PathBuf {
+    workspace_root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// Builds one target of the `optsim` package, such as `--bin=optsim`, and gives the folder of release builds.
+pub(crate) fn build_release(target: &str) -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(workspace_root()).args(["build", "--release", "--package=optsim", target]).succeed()?;
+    Ok(target_folder().join("release"))
+}
+
+pub(crate) fn build_driver() -> Result<PathBuf> {
+    Ok(build_release("--bin=optsim")?.join("optsim"))
 }
 
 /// A command that is stopped if it hangs.

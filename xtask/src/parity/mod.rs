@@ -10,12 +10,11 @@ mod groups;
 mod modules;
 mod scores;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use optsim_tests::workspace_root;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
@@ -23,7 +22,7 @@ use self::compare::Judge;
 use self::groups::Group;
 use self::scores::Scores;
 use crate::corpus;
-use crate::tools::{Llvm, Run};
+use crate::tools::{Llvm, build_driver};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -61,13 +60,6 @@ pub(crate) fn measure(llvm: &Llvm, args: Args) -> Result<ExitCode> {
         all_pass &= totals.reach_floors();
     }
     Ok(if all_pass { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn build_driver() -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(workspace_root()).args(["build", "--release", "--package=optsim"]).succeed()?;
-    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    Ok(workspace_root().join(target).join("release/optsim"))
 }
 
 /// Lists the cases that fall short, and gives the group's totals.
