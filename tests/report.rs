@@ -50,6 +50,23 @@ fn source_lines_have_their_samples() {
 }
 
 #[test]
+fn probes_give_their_counts_to_the_lines_of_their_blocks() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.c"), "code\n".repeat(30)).unwrap();
+    let directory = format!("directory: \"{}\"", folder.path().display());
+    let ir =
+        fs::read_to_string(fixture("sample-profile/probes/nested.ll")).unwrap().replace("directory: \"\"", &directory);
+
+    let mut options = Options::default();
+    options.sample.file = Some(fixture("sample-profile/probes/nested.prof"));
+    options.pipeline.passes = "pseudo-probe,sample-profile".into();
+    let source =
+        Session::new().report(&Source::new("a.ll", ir).parse().unwrap(), &options, None).unwrap().report.source;
+    let sampled = source.iter().filter_map(|line| Some((line.place.line, line.samples?)));
+    assert_eq!(Vec::from_iter(sampled), [(11, 800), (21, 1000), (22, 800), (23, 1000)]);
+}
+
+#[test]
 fn the_page_has_the_clones_and_no_markup_but_its_own() {
     let page = shop().to_html();
     assert!(page.contains(r#"[1,"new_order","memprof.1","cold","cold",640]"#));

@@ -22,7 +22,8 @@ impl Outcome {
         &self.module
     }
 
-    /// What the inliner passes decided. It names functions and calls by their ids in the input.
+    /// What the inliner passes decided. It names functions and calls by their ids in the input. What the
+    /// sample loader inlined is only counted; [`Session::why`](crate::Session::why) lists its decisions.
     pub fn decisions(&self) -> &DecisionLog {
         &self.decisions
     }

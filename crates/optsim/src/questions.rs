@@ -37,7 +37,7 @@ impl Session {
         Lab::new(&self.profiles, self.heuristic.as_ref(), self.progress.as_deref())
     }
 
-    /// Explains the inliner's verdict on each site that `wanted` asks for.
+    /// Explains the verdicts of the sample loader and the inliner on each site that `wanted` asks for.
     ///
     /// ```
     /// use optsim::{Options, Session, Source, why::WhyOptions};

@@ -80,7 +80,7 @@ pub(crate) const TASKS: &[TaskInfo] = &[
     TaskInfo {
         name: "why",
         usage: "FILE... [--caller F] [--callee F] [--at FILE:LINE]",
-        help: "Explain the inliner's verdict on each matching call, and find what would flip it.",
+        help: "Explain the sample loader's and the inliner's verdicts on each matching call, and find what would flip them.",
         formats: PLAIN,
         start: || Task::Why(WhyOptions::default()),
     },

@@ -13,7 +13,7 @@ use crate::identities::{Identities, Identity, symbol};
 use crate::inlining::{self, Ledger, Minutes};
 use crate::lookup::Lookup;
 use crate::mode::Mode;
-use crate::probes::{Descriptors, Outdated};
+use crate::probes::{Descriptors, Outdated, remove_probes};
 use crate::visit::Visit;
 use crate::weights::{FunctionWeights, sample_blocks};
 use crate::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
@@ -108,6 +108,9 @@ pub fn apply_profile(
         loader.load(module, function).map_err(LoadError::Overgrown)?;
     }
     loader.ledger.raise_entry_counts(module);
+    if settings.sample.remove_probes && loader.profile.is_probe_based() {
+        remove_probes(module);
+    }
     match loader.effect {
         Effect::None => loader.remarks.warn(no_effect::explain(module, &loader.profile, None)),
         Effect::Tried(function) => loader.remarks.warn(no_effect::explain(module, &loader.profile, Some(function))),

@@ -56,6 +56,9 @@ options! {
         /// Replaces the weights that the IR already has, and clears those that no sample supports.
         #[flag = "overwrite-existing-weights"]
         pub overwrite_weights: bool = false,
+        /// Takes the pseudo-probes out of the module once a probe-based profile has been applied.
+        #[flag = "sample-profile-remove-probe"]
+        pub remove_probes: bool = false,
         /// Warns of a function to which fewer than this percentage of its records applied.
         #[flag = "sample-profile-check-record-coverage"]
         pub min_record_coverage: u32 = 0,
@@ -188,6 +191,9 @@ options! {
         /// Prints how many calls are not where the profile has them, and how many of those were found.
         #[flag = "report-profile-staleness"]
         pub report: bool = false,
+        /// Writes the figures of that report into the module, as `!llvm.stats`.
+        #[flag = "persist-profile-staleness"]
+        pub persist: bool = false,
         /// The most calls that a function may have and still be salvaged.
         #[flag = "salvage-stale-profile-max-callsites"]
         pub max_calls: u32 = u32::MAX,

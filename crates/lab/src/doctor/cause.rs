@@ -23,6 +23,10 @@ pub enum Cause {
     NoDebugInfo,
     /// The function lacks `"use-sample-profile"`.
     NoAttribute,
+    /// The profile goes by pseudo-probes, and the code has none.
+    NoProbes,
+    /// The function's blocks or calls are not those that were probed when it was profiled.
+    ChecksumMismatch,
     /// The profile has discriminators, and the module has none.
     NoDiscriminators,
     /// The line is there, with other discriminators.
@@ -64,7 +68,10 @@ impl Cause {
 
     /// Whether it is about how the module was compiled, and not about what it was compiled from.
     pub(super) fn is_about_the_build(&self) -> bool {
-        matches!(self, Self::NoDebugInfo | Self::NoAttribute | Self::NoDiscriminators | Self::NoColumns)
+        matches!(
+            self,
+            Self::NoDebugInfo | Self::NoAttribute | Self::NoProbes | Self::NoDiscriminators | Self::NoColumns
+        )
     }
 
     pub(super) fn fix(&self) -> &'static str {
@@ -74,10 +81,14 @@ impl Cause {
             Self::RenamedFunction { .. } => "profile again, or rename the function in the profile",
             Self::NoDebugInfo => "compile with -g -fdebug-info-for-profiling, as `optsim prepare` does",
             Self::NoAttribute => "compile with -fprofile-sample-use, as `optsim prepare` does",
+            Self::NoProbes => {
+                "compile with -fpseudo-probe-for-profiling, or give -passes=pseudo-probe if the IR is not optimised yet"
+            }
             Self::NoDiscriminators => "run the pass add-discriminators first, as `optsim prepare` does",
             Self::OtherDiscriminators => "profile a build of this source that has -fdebug-info-for-profiling",
             Self::NoColumns => "compile with -gcolumn-info",
             Self::OtherColumn
+            | Self::ChecksumMismatch
             | Self::ShiftedLines { .. }
             | Self::WronglyCold { .. }
             | Self::OtherCallee { .. }
@@ -94,6 +105,10 @@ impl Display for Cause {
             Self::RenamedFunction { likely_name } => write!(f, "it seems to have been renamed to {likely_name}"),
             Self::NoDebugInfo => write!(f, "it has no debug info, or none with its linkage name"),
             Self::NoAttribute => write!(f, "it lacks the attribute \"use-sample-profile\", so LLVM passes it over"),
+            Self::NoProbes => write!(f, "the profile goes by pseudo-probes, and the code has none"),
+            Self::ChecksumMismatch => {
+                write!(f, "its checksum is not the profile's, so its blocks or calls have changed")
+            }
             Self::NoDiscriminators => write!(f, "the profile has discriminators, and the module has none"),
             Self::OtherDiscriminators => write!(f, "its discriminators are not those of the profile"),
             Self::NoColumns => write!(f, "the profile has columns, and the module has none"),

@@ -23,7 +23,7 @@ use optsim_profile::sample::Place;
 use serde::Serialize;
 
 pub use cause::Cause;
-pub use salvage::Salvage;
+pub use salvage::{Reshaped, Salvage};
 pub(crate) use samples::Surveyed;
 
 use crate::names::Name;
@@ -51,9 +51,13 @@ pub struct Report {
     pub fits: bool,
     /// What the amounts count.
     pub unit: Unit,
+    /// Whether it is a sample profile that goes by pseudo-probes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub probe_based: bool,
     /// What lands on the code that it was recorded for.
     pub applied: u64,
-    /// What no module could use: samples on branches, in prologues or without a line, and allocations that take no hint.
+    /// What no module could use: samples on branches, in prologues, without a line or on probes that have been
+    /// optimised away, and allocations that take no hint.
     pub unusable: u64,
     /// What belongs to other files of the program.
     pub elsewhere: u64,
@@ -108,9 +112,10 @@ struct Tally {
     applied: u64,
     unusable: u64,
     elsewhere: u64,
-    losses: IndexMap<(String, Cause), u64>,
+    losses: IndexMap<(Option<String>, Cause), u64>,
     /// How much is of functions that the module knows nothing of, whatever its fate.
     unknown: u64,
+    probe_based: bool,
 }
 
 impl Lab<'_> {
@@ -156,13 +161,14 @@ impl Tally {
             Fate::Applied => &mut self.applied,
             Fate::Unusable => &mut self.unusable,
             Fate::Elsewhere => &mut self.elsewhere,
-            Fate::Lost { symbol, cause } => self.losses.entry((symbol, cause)).or_default(),
+            Fate::Lost { cause: cause @ Cause::NoProbes, .. } => self.losses.entry((None, cause)).or_default(),
+            Fate::Lost { symbol, cause } => self.losses.entry((Some(symbol), cause)).or_default(),
         };
         *sum = sum.saturating_add(amount);
     }
 
     fn into_report(self, unit: Unit, tolerance: u32) -> Report {
-        let Self { applied, unusable, mut elsewhere, losses, unknown } = self;
+        let Self { applied, unusable, mut elsewhere, losses, unknown, probe_based } = self;
         let mut lost = losses.values().copied().fold(0, u64::saturating_add);
         let loss = |function, cause: Cause, amount| Loss {
             function,
@@ -172,7 +178,7 @@ impl Tally {
             cause,
         };
         let mut losses = Vec::from_iter(
-            losses.into_iter().map(|((symbol, cause), amount)| loss(Some(short_name(&symbol)), cause, amount)),
+            losses.into_iter().map(|((symbol, cause), amount)| loss(symbol.as_deref().map(short_name), cause, amount)),
         );
         losses.sort_by_key(|loss| Reverse((loss.cause.is_harmful(), loss.amount)));
 
@@ -187,7 +193,7 @@ impl Tally {
         let share = applied as f64 / (applied as f64 + lost as f64).max(1.0);
         let is_enough = u128::from(lost) * 100 <= u128::from(tolerance) * (u128::from(applied) + u128::from(lost));
         let fits = applied > 0 && is_enough && !losses.iter().any(|loss| loss.cause.is_harmful());
-        Report { fits, unit, applied, unusable, elsewhere, lost, share, losses, salvage: None }
+        Report { fits, unit, probe_based, applied, unusable, elsewhere, lost, share, losses, salvage: None }
     }
 }
 

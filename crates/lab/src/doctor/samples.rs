@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use optsim_ir::{ByteSlice, Module};
 use optsim_pipeline::{Error, Options};
-use optsim_profile::sample::{Name, Place, ReadOptions, SampleProfile, SamplesId};
+use optsim_profile::sample::{Inlinee, Name, Place, ReadOptions, SampleProfile, SamplesId};
 use optsim_sample_profile::{Outline, Survey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,13 +27,6 @@ impl Lab<'_> {
     pub(crate) fn survey(&self, module: &Module, path: &Path, options: &Options) -> Result<Surveyed, Error> {
         let whole = ReadOptions { flow_sensitive: options.sample.profile_is_flow_sensitive, ..ReadOptions::default() };
         let profile = self.profiles.load(path, whole, |bytes| SampleProfile::read(bytes, &whole))?;
-        if profile.is_probe_based() || profile.is_context_sensitive() {
-            return Err(Error::Pass(format!(
-                "{}: this profile has pseudo-probes or calling contexts, and only a plain one can be held against \
-                 source lines; run -passes=sample-profile with -pass-remarks-analysis=sample-profile to see what applies",
-                path.display()
-            )));
-        }
         let mut profile = SampleProfile::clone(&profile);
         Ok(Surveyed { survey: Survey::new(module, &mut profile, &options.discriminators), profile })
     }
@@ -58,27 +51,38 @@ struct Examiner<'a> {
 
 pub(super) fn examine(module: &Module, Surveyed { profile, survey }: &Surveyed) -> Tally {
     let examiner = Examiner::new(module, profile, survey);
-    let mut tally = Tally::default();
-    for root in profile.roots() {
-        let is_unknown = !survey.functions.contains_key(&profile[root].function);
-        // A fate that is settled at a call holds for all that was inlined there.
-        let mut pending = vec![(root, examiner.fate_of_root(root))];
-        while let Some((id, settled)) = pending.pop() {
-            let samples = &profile[id];
-            let settled = settled.or_else(|| examiner.fate_without_code(samples.function));
-            for line in samples.lines() {
-                let fate = settled.clone().unwrap_or_else(|| examiner.fate(samples.function, (line.place, None)));
-                tally.add(fate, line.count);
-                tally.unknown = tally.unknown.saturating_add(if is_unknown { line.count } else { 0 });
-            }
-            for inlinee in samples.inlinees() {
-                let fate = || examiner.fate(samples.function, (inlinee.place, Some(inlinee.callee)));
-                let fate = settled.clone().unwrap_or_else(fate);
-                pending.push((inlinee.samples, Some(fate).filter(|fate| !matches!(fate, Fate::Applied))));
-            }
+    let mut tally = Tally { probe_based: profile.is_probe_based(), ..Tally::default() };
+    let mut pending = Vec::from_iter(profile.roots().map(|root| examiner.start(root)));
+    pending.reverse();
+    while let Some(Pending { id, settled, is_unknown }) = pending.pop() {
+        let samples = &profile[id];
+        let settled = settled.or_else(|| examiner.fate_of_copy(id));
+        for line in samples.lines() {
+            let fate = settled.clone().unwrap_or_else(|| examiner.fate(samples.function, (line.place, None)));
+            tally.add(fate, line.count);
+            tally.unknown = tally.unknown.saturating_add(if is_unknown { line.count } else { 0 });
+        }
+        for &Inlinee { place, callee, samples: id } in samples.inlinees() {
+            pending.push(
+                match settled.clone().unwrap_or_else(|| examiner.fate(samples.function, (place, Some(callee)))) {
+                    Fate::Applied => Pending { id, settled: None, is_unknown },
+                    // A context whose call is gone is merged into its function's own samples.
+                    _ if profile.is_context_sensitive() => examiner.start(id),
+                    fate => Pending { id, settled: Some(fate), is_unknown },
+                },
+            );
         }
     }
     tally
+}
+
+/// A node of the profile that is yet to be examined.
+struct Pending {
+    id: SamplesId,
+    /// A fate that is settled at a call holds for all that was inlined there.
+    settled: Option<Fate>,
+    /// Whether it belongs to a function that the module knows nothing of.
+    is_unknown: bool,
 }
 
 impl<'a> Examiner<'a> {
@@ -96,7 +100,9 @@ impl<'a> Examiner<'a> {
         let (mut shifts, mut successors) = (FxHashMap::default(), FxHashMap::default());
         for name in profile.names().iter() {
             let Some((outline, records)) = survey.outlines.get(&name).zip(records.get(&name)) else { continue };
-            shifts.extend(find_shift(outline, records).map(|shift| (name, shift)));
+            if !profile.is_probe_based() {
+                shifts.extend(find_shift(outline, records).map(|shift| (name, shift)));
+            }
             for &(place, callee) in records {
                 if let Some(old) = callee.filter(|callee| !survey.functions.contains_key(callee))
                     && let Some(new) = callees_at(outline, place).iter().flatten().find(|callee| is_new(callee))
@@ -139,13 +145,19 @@ impl<'a> Examiner<'a> {
         }
     }
 
+    /// Starts on samples that go to a function's own body.
+    fn start(&self, id: SamplesId) -> Pending {
+        let is_unknown = !self.survey.functions.contains_key(&self.profile[id].function);
+        Pending { id, settled: self.fate_of_root(id), is_unknown }
+    }
+
     /// The fate of all of a function's own samples, unless that depends on their places.
     fn fate_of_root(&self, root: SamplesId) -> Option<Fate> {
         let name = self.profile[root].function;
         let Some(candidate) = self.survey.functions.get(&name) else { return Some(self.fate_of_unknown(root)) };
         if self.module.body(candidate.function).is_none() {
             Some(Fate::Elsewhere)
-        } else if self.module.global(candidate.function).subprogram().is_none() {
+        } else if self.module.global(candidate.function).subprogram().is_none() && !self.profile.is_probe_based() {
             Some(self.lost(name, Cause::NoDebugInfo))
         } else {
             (!candidate.opts_in).then(|| self.lost(name, Cause::NoAttribute))
@@ -177,19 +189,28 @@ impl<'a> Examiner<'a> {
         scored.filter(|(score, _)| *score >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
     }
 
-    fn fate_without_code(&self, name: Name) -> Option<Fate> {
+    /// The fate of all the samples of one copy of a function, unless that depends on their places.
+    fn fate_of_copy(&self, id: SamplesId) -> Option<Fate> {
+        let name = self.profile[id].function;
+        if self.survey.outlines.contains_key(&name) {
+            return self.survey.is_reshaped(self.profile, id).then(|| self.lost(name, Cause::ChecksumMismatch));
+        }
         let is_defined = self.survey.functions.get(&name).is_some_and(|it| self.module.body(it.function).is_some());
-        let fate = || if is_defined { self.lost(name, Cause::NoDebugInfo) } else { Fate::Elsewhere };
-        (!self.survey.outlines.contains_key(&name)).then(fate)
+        let cause = if self.profile.is_probe_based() { Cause::NoProbes } else { Cause::NoDebugInfo };
+        Some(if is_defined { self.lost(name, cause) } else { Fate::Elsewhere })
     }
 
     fn fate(&self, function: Name, (place, callee): Record) -> Fate {
         let outline = &self.survey.outlines[&function];
+        let has_probes = self.profile.is_probe_based();
         let has_line = place.line_offset < FIRST_NEGATIVE_OFFSET;
         let shift = self.shifts.get(&function).filter(|shift| has_line && shift.moved(place.line_offset).is_some());
         let cause = match (shift, callee.zip(callees_at(outline, place).iter().flatten().next())) {
             (Some(shift), _) => {
-                let first_line = self.module.subprogram(outline.subprogram).map_or(0, |subprogram| subprogram.line);
+                let first_line = outline
+                    .subprogram
+                    .and_then(|id| self.module.subprogram(id))
+                    .map_or(0, |subprogram| subprogram.line);
                 Cause::ShiftedLines { shift: shift.by, from_line: shift.first_line(first_line) }
             }
             _ if matches(outline, (place, callee)) => {
@@ -197,16 +218,23 @@ impl<'a> Examiner<'a> {
                 return if is_counted { Fate::Applied } else { Fate::Unusable };
             }
             _ if !has_line => return Fate::Unusable,
-            _ if evidence(outline, place.line_offset, callee) > 0 && self.has_discriminators => {
-                Cause::OtherDiscriminators
+            _ if !has_probes && evidence(outline, place.line_offset, callee) > 0 => {
+                if self.has_discriminators {
+                    Cause::OtherDiscriminators
+                } else {
+                    Cause::NoDiscriminators
+                }
             }
-            _ if evidence(outline, place.line_offset, callee) > 0 => Cause::NoDiscriminators,
             (_, Some((profiled, &called))) if self.successors.get(&profiled) == Some(&called) => {
                 return self.lost(profiled, Cause::RenamedFunction { likely_name: self.symbol(called) });
             }
             (_, Some((profiled, &called))) => {
                 Cause::OtherCallee { profiled: self.symbol(profiled), called: self.symbol(called) }
             }
+            // The probe of a call is part of its location.
+            _ if outline.subprogram.is_none() => Cause::NoDebugInfo,
+            // The checksum vouches that the probe was there.
+            _ if has_probes => return Fate::Unusable,
             _ => Cause::NoCode,
         };
         self.lost(function, cause)
@@ -228,7 +256,7 @@ fn callees_at(outline: &Outline, place: Place) -> &[Option<Name>] {
     outline.places.get(&place).map_or(&[], |code| &code.callees)
 }
 
-fn matches(outline: &Outline, (place, callee): Record) -> bool {
+pub(super) fn matches(outline: &Outline, (place, callee): Record) -> bool {
     match callee {
         Some(_) => callees_at(outline, place).iter().any(|called| called.is_none() || *called == callee),
         None => outline.places.contains_key(&place),

@@ -15,6 +15,7 @@ impl Report {
     pub fn to_text(&self, look: Look) -> String {
         let Self { fits, applied, unusable, elsewhere, lost, .. } = *self;
         let (unit, of_no_use) = match self.unit {
+            Unit::Samples if self.probe_based => ("samples", "on probes that have been optimised away"),
             Unit::Samples => ("samples", "on branches, in prologues or without a line"),
             Unit::Contexts => ("contexts", "of allocations that take no hint"),
         };
@@ -56,7 +57,7 @@ impl Report {
         }
         if let Some(salvage) = self.salvage {
             page.gap();
-            for advice in salvage.advice() {
+            for advice in salvage.advice(self.probe_based) {
                 page.line(0, [plain(advice)]);
             }
         }

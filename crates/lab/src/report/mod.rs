@@ -9,7 +9,9 @@ mod source;
 
 use optsim_decisions::DecisionLog;
 use optsim_ir::Module;
-use optsim_pipeline::{Error, Options};
+use optsim_pipeline::{Error, Options, Plan};
+use optsim_remarks::Remarks;
+use optsim_sample_profile::insert_probes;
 use serde::Serialize;
 
 pub use functions::{Function, Inlined};
@@ -57,8 +59,18 @@ impl Lab<'_> {
         let verdicts = trace.verdicts(module).into_iter();
         let mut sites = Vec::from_iter(verdicts.map(|(_, seen)| Explanation::new(seen, &mut std::iter::empty())));
         sites.sort_by(|a, b| a.ruling.inlined.cmp(&b.ruling.inlined).then(a.site.by_heat(&b.site)));
-        let surveyed = options.sample.file.as_ref().map(|path| self.survey(module, path, options)).transpose()?;
+        let probed = with_planned_probes(module, options);
+        let surveyed = options.sample.file.as_ref().map(|path| self.survey(&probed, path, options)).transpose()?;
         let source = source::list(module, &sites, surveyed.as_ref(), read);
         Ok(self.answer(Report { module: module.identifier.clone(), before, after, sites, functions, source, contexts }))
     }
+}
+
+/// A fork of `module` with the probes that the passes would give it, which tell the lines of a profile's counts.
+fn with_planned_probes(module: &Module, options: &Options) -> Module {
+    let mut fork = module.clone();
+    if Plan::parse(&options.pipeline.passes).is_ok_and(|plan| plan.contains("pseudo-probe")) {
+        insert_probes(&mut fork, &mut Remarks::new(Default::default()));
+    }
+    fork
 }

@@ -87,16 +87,25 @@ fn file_of(module: &Module, subprogram: MdId) -> Option<(String, PathBuf)> {
 fn samples_by_line(module: &Module, Surveyed { profile, survey }: &Surveyed) -> FxHashMap<Place, u64> {
     let mut counts = FxHashMap::<Place, u64>::default();
     for (id, samples) in profile.all_samples() {
-        let subprogram = survey.outlines.get(&samples.function).and_then(|it| module.subprogram(it.subprogram));
+        let Some(outline) = survey.outlines.get(&samples.function) else { continue };
+        let subprogram = outline.subprogram.and_then(|id| module.subprogram(id));
         let Some((subprogram, file)) = subprogram.and_then(|it| Some((it, module.filename(it.id)?))) else { continue };
+        // The numbers of another shape would put counts on the wrong lines.
+        if survey.is_reshaped(profile, id) {
+            continue;
+        }
         let own = samples.lines().iter().map(|line| (line.place, line.count));
         let inlined = samples.inlinees().iter().map(|call| (call.place, profile.inlined_entries(id, call.place)));
         let mut busiest = FxHashMap::<u32, u64>::default();
         for (place, count) in own.chain(inlined) {
-            busiest.entry(place.line_offset).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            let by_offset = (!profile.is_probe_based()).then(|| subprogram.line.saturating_add(place.line_offset));
+            let by_probe = outline.places.get(&place).into_iter().flat_map(|code| &code.lines);
+            for line in by_probe.copied().chain(by_offset) {
+                busiest.entry(line).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            }
         }
-        for (offset, count) in busiest {
-            let place = Place { file: file.to_string(), line: subprogram.line.saturating_add(offset), column: 0 };
+        for (line, count) in busiest {
+            let place = Place { file: file.to_string(), line, column: 0 };
             counts.entry(place).and_modify(|sum| *sum = sum.saturating_add(count)).or_insert(count);
         }
     }

@@ -29,6 +29,7 @@ pub struct Outdated {
     hot: usize,
 }
 
+#[derive(Debug, Default)]
 pub(crate) struct Descriptors(FxHashMap<Guid, u64>);
 
 impl Descriptors {

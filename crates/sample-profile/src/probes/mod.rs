@@ -3,10 +3,12 @@
 //! [`insertion`] hands the numbers out early, and leaves a checksum of each function's shape in its [`descriptors`].
 //! A block's probe is a call of `llvm.pseudoprobe`, and a call's is packed into its discriminator. When optimisation
 //! copies a probe, each copy stands for a share of its count, the *factor*, which [`update`] works out again.
+//! [`removal`] takes them out.
 
 mod descriptors;
 mod insertion;
 mod numbering;
+mod removal;
 mod update;
 
 use optsim_ir::{Body, CallProbe, GlobalId, InstId, Intrinsic, MdId, Module};
@@ -17,6 +19,7 @@ use crate::discriminators::with_discriminator;
 pub(crate) use descriptors::Descriptors;
 pub use descriptors::{Outdated, lacks_probes};
 pub use insertion::insert_probes;
+pub(crate) use removal::remove_probes;
 pub use update::update_probes;
 
 /// The operands of `llvm.pseudoprobe`, after the callee and the function's GUID.

@@ -12,7 +12,7 @@ mod renames;
 mod staleness;
 
 use optsim_ir::Module;
-use optsim_profile::sample::{Moves, SampleProfile};
+use optsim_profile::sample::{Moves, Name, SampleProfile};
 use optsim_remarks::Remarks;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ use crate::identities::{Identities, callee_symbol};
 use crate::probes::Descriptors;
 use crate::{DiscriminatorOptions, Settings, StaleOptions, order};
 use anchors::Anchors;
-use renames::Renames;
+use renames::{Renamed, Renames};
 use staleness::Fates;
 pub use staleness::{Staleness, Stray};
 
@@ -36,7 +36,7 @@ impl StaleOptions {
 
 /// Salvages a profile and reports on it, as far as the flags ask.
 pub(crate) fn prepare(
-    module: &Module,
+    module: &mut Module,
     profile: &mut SampleProfile,
     identities: &mut Identities,
     settings: &Settings<'_>,
@@ -46,32 +46,41 @@ pub(crate) fn prepare(
     if options.salvage_renamed == Some(true) && !options.salvages(profile) {
         remarks.warn("-salvage-unused-profile salvages nothing by itself; add -salvage-stale-profile");
     }
-    if options.salvages(profile) || options.report {
-        let staleness = fit(module, profile, identities, options, settings.discriminators);
+    if options.salvages(profile) || options.report || options.persist {
+        let (fates, renamed) = fit(module, profile, identities, options, settings.discriminators);
+        let staleness = Staleness::new(module, profile, identities, &fates, &renamed);
         if options.report {
             remarks.print(staleness.to_text(options.salvages_renamed(profile)));
+        }
+        if options.persist {
+            staleness.persist(module, options.salvages_renamed(profile));
         }
     }
 }
 
-/// How stale a profile is, and how much of it the loader would recover under `options`.
+/// How stale a profile is, and how much of it the loader would recover under `options`. The profile is left as
+/// the loader would have it. Unlike opt's report, this counts contexts too.
 pub fn measure_staleness(
     module: &Module,
-    mut profile: SampleProfile,
+    profile: &mut SampleProfile,
     options: &StaleOptions,
     discriminators: &DiscriminatorOptions,
 ) -> Staleness {
-    let mut identities = Identities::new(module, &mut profile);
-    fit(module, &mut profile, &mut identities, options, discriminators)
+    let mut identities = Identities::new(module, profile);
+    let (fates, renamed) = fit(module, profile, &mut identities, options, discriminators);
+    let mut staleness = Staleness::new(module, profile, &identities, &fates, &renamed);
+    staleness.add_contexts(profile, &fates);
+    staleness
 }
 
+/// Salvages what `options` allow, and says what became of each function's calls, and which functions were renamed.
 fn fit(
     module: &Module,
     profile: &mut SampleProfile,
     identities: &mut Identities,
     options: &StaleOptions,
     discriminators: &DiscriminatorOptions,
-) -> Staleness {
+) -> (FxHashMap<Name, Fates>, Renamed) {
     let (salvages, descriptors) = (options.salvages(profile), Descriptors::of(module));
     let mut anchors = Anchors::new(module, profile, discriminators);
     let mut renames = Renames::new(module, &mut anchors, identities, options, &descriptors);
@@ -110,5 +119,5 @@ fn fit(
         identities.rename(function, name, former);
     }
     profile.note_moves(all_moves);
-    Staleness::new(module, profile, identities, &descriptors, &fates, &renamed)
+    (fates, renamed)
 }

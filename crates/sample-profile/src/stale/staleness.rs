@@ -1,6 +1,6 @@
 //! Counting the calls of a profile that are no longer where it has them, and those that were found again.
 
-use optsim_ir::{GlobalId, Linkage, Module};
+use optsim_ir::{GlobalId, Linkage, MdValue, Module};
 use optsim_profile::sample::{Moves, Name, Place, SampleProfile, SamplesId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,11 +68,11 @@ impl Staleness {
         module: &Module,
         profile: &SampleProfile,
         identities: &Identities,
-        descriptors: &Descriptors,
         fates: &FxHashMap<Name, Fates>,
         renamed: &Renamed,
     ) -> Self {
         let is_emitted = |function: GlobalId| module.global(function).linkage != Linkage::AvailableExternally;
+        let descriptors = &Descriptors::of(module);
         let former_names = renamed.values().copied().collect();
         let mut staleness = Self { reshaped: profile.is_probe_based().then(Stray::default), ..Self::default() };
         staleness.renamed.count = renamed.keys().filter(|&&function| is_emitted(function)).count() as u64;
@@ -90,6 +90,25 @@ impl Staleness {
             staleness.add_samples_of_renamed(profile, root, &former_names);
         }
         staleness
+    }
+
+    /// Adds what a context-sensitive profile has. A context stands alone: it keeps its samples if its call is lost.
+    pub(super) fn add_contexts(&mut self, profile: &SampleProfile, fates: &FxHashMap<Name, Fates>) {
+        if !profile.is_context_sensitive() {
+            return;
+        }
+        // As in LLVM, a renamed function is recognised, and its contexts are still not found.
+        self.renamed = Stray::default();
+        fates
+            .values()
+            .flat_map(|fates| fates.0.values())
+            .for_each(|&fate| self.add(fate, Stray { count: 1, samples: 0 }));
+        for (_, samples) in profile.all_samples() {
+            let Some(Fates(fates)) = fates.get(&samples.function) else { continue };
+            for (line, &fate) in samples.lines().iter().filter_map(|line| Some((line, fates.get(&line.place)?))) {
+                self.add(fate, Stray { count: 0, samples: line.count });
+            }
+        }
     }
 
     /// The calls that were out of place, whether or not they were found.
@@ -131,6 +150,35 @@ impl Staleness {
                 pending.extend(profile[id].inlinees().iter().map(|inlinee| inlinee.samples));
             }
         }
+    }
+
+    /// Adds the figures to `!llvm.stats`, under LLVM's names.
+    pub(super) fn persist(self, module: &mut Module, with_renamed: bool) {
+        let Self { functions, calls, samples, recovered, lost, renamed, reshaped } = self;
+        let of_checksums = reshaped.into_iter().flat_map(|reshaped| {
+            [
+                ("NumStaleProfileFunc", reshaped.count),
+                ("TotalProfiledFunc", functions),
+                ("MismatchedFunctionSamples", reshaped.samples),
+                ("TotalFunctionSamples", samples),
+            ]
+        });
+        let of_names = [
+            ("NumCallGraphRecoveredProfiledFunc", renamed.count),
+            ("NumCallGraphRecoveredFuncSamples", renamed.samples),
+        ];
+        let of_calls = [
+            ("NumMismatchedCallsites", lost.count),
+            ("NumRecoveredCallsites", recovered.count),
+            ("TotalProfiledCallsites", calls),
+            ("MismatchedCallsiteSamples", lost.samples),
+            ("RecoveredCallsiteSamples", recovered.samples),
+        ];
+        let figures = of_checksums.chain(of_names.into_iter().filter(|_| with_renamed)).chain(of_calls);
+        let fields =
+            figures.flat_map(|(name, figure)| [module.new_md_string(name), MdValue::Const(module.i64(figure))]);
+        let (node, list) = (module.tuple(Vec::from_iter(fields)), module.symbol("llvm.stats"));
+        module.named_metadata.entry(list).or_default().push(node);
     }
 
     /// The report, in opt's words.
