@@ -15,7 +15,7 @@ fn project(tools: &[&str]) -> TempDir {
     for source in ["a.cpp", "sub/a.c", "broken.c"] {
         fs::write(folder.path().join(source), "").unwrap();
     }
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/stand-in.sh");
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stand-in.sh");
     tools.iter().for_each(|tool| symlink(&script, folder.path().join(tool)).unwrap());
     folder
 }
