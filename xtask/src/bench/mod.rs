@@ -17,7 +17,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
-use tempfile::TempDir;
 
 use self::goals::Goals;
 use self::jobs::{Binaries, Group, JOBS};
@@ -26,7 +25,7 @@ use self::stopwatch::alternate;
 use self::subjects::{Origin, Subject};
 use self::table::Table;
 use crate::corpus;
-use crate::tools::{Llvm, build_driver, build_release};
+use crate::tools::{Llvm, build_driver, build_release, target_folder};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -54,6 +53,11 @@ impl Args {
     fn selects(&self, row: &str) -> bool {
         self.filters.iter().all(|filter| filter.is_match(row)) && !self.skip.iter().any(|skip| skip.is_match(row))
     }
+}
+
+/// Where the inputs that the benchmark makes are kept, for the next run and for a profiler.
+fn inputs_folder() -> PathBuf {
+    target_folder().join("bench")
 }
 
 pub(crate) fn measure(llvm: &Llvm, args: &Args) -> Result<ExitCode> {
@@ -100,8 +104,7 @@ fn scaling(driver: &Path, args: &Args) -> Result<Table> {
     for shape in SHAPES {
         let name = format!("scaling/{}", shape.name);
         if args.selects(&name) {
-            let scratch = TempDir::new()?;
-            let timing = alternate(&shape.invocations(driver, scratch.path())?, args.runs)?;
+            let timing = alternate(&shape.invocations(driver, &inputs_folder().join(&name))?, args.runs)?;
             table.add(&name, &timing, &goals::SCALING);
         }
     }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use optsim_tests::{files_ending, workspace_root};
 
-use super::tenfold;
-use crate::tools::{Llvm, Run, regex, target_folder};
+use super::{inputs_folder, tenfold};
+use crate::tools::{Llvm, Run, regex};
 
 pub(super) struct Subject<'a> {
     pub(super) name: String,
@@ -133,7 +133,7 @@ impl<'a> Subject<'a> {
         // Two corpora may each have a program of this name.
         let mut origin = DefaultHasher::new();
         self.origin.hash(&mut origin);
-        let folder = target_folder().join(format!("bench/{}-{:04x}", self.name, origin.finish() as u16));
+        let folder = inputs_folder().join(format!("{}-{:04x}", self.name, origin.finish() as u16));
         let path = folder.join(&self.name).with_added_extension(extension);
         if !path.exists() || path.metadata()?.modified()? < source.metadata()?.modified()? {
             fs::create_dir_all(&folder)?;

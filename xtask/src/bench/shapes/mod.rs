@@ -60,6 +60,7 @@ pub(super) const SHAPES: &[Shape] = &[
 impl Shape {
     /// Writes the input at both sizes into `folder`.
     pub(super) fn invocations(&self, driver: &Path, folder: &Path) -> Result<Pair> {
+        fs::create_dir_all(folder)?;
         let at_size = |size: usize| -> Result<_> {
             let Generated { ir, profile } = (self.generate)(size);
             let (ir_path, profile_path) = (folder.join(format!("{size}.ll")), folder.join(format!("{size}.profile")));
