@@ -3,6 +3,8 @@
 //! An instruction whose operands are all constants is folded and not copied, and a branch on a constant is followed
 //! one way only. Phis and terminators get their operands last, when it is known which blocks are there.
 
+use std::collections::BTreeSet;
+
 use optsim_analysis::fold;
 use optsim_ir::{BlockId, Body, InstId, Intrinsic, Op, Value};
 use rustc_hash::FxHashMap;
@@ -191,14 +193,43 @@ impl Inlining<'_> {
                     None => _ = entries.swap_remove(index),
                 }
             }
-            for from in &lost {
-                entries.iter().position(|entry| entry.1 == *from).map(|place| entries.swap_remove(place));
-            }
+            remove_entries(&mut entries, &lost);
             let operands: SmallVec<[_; 16]> =
                 entries.into_iter().flat_map(|(value, from)| [value, from.into()]).collect();
             if let Some(phi) = self.copies.of(self.body, original) {
                 self.body.set_operands(phi, &operands);
             }
         }
+    }
+}
+
+/// Removes a phi's first entry from each of `lost` in turn. As in LLVM, the last entry takes its place.
+fn remove_entries(entries: &mut SmallVec<[(Value, BlockId); 8]>, lost: &[BlockId]) {
+    if lost.is_empty() {
+        return;
+    }
+    let mut places: BTreeSet<_> = entries.iter().enumerate().map(|(place, &(_, from))| (from, place)).collect();
+    for &from in lost {
+        let Some(&(_, place)) = places.range((from, 0)..(from, usize::MAX)).next() else { continue };
+        places.remove(&(from, place));
+        entries.swap_remove(place);
+        if let Some(&(_, moved)) = entries.get(place) {
+            places.remove(&(moved, entries.len()));
+            places.insert((moved, place));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_entry_takes_the_place_of_the_first_from_a_lost_block() {
+        let entry = |value, from| (Value::Param(value), BlockId::at(from));
+        let mut entries = SmallVec::from_iter([entry(0, 0), entry(1, 1), entry(2, 2), entry(3, 3), entry(4, 1)]);
+        // Entry 4 moves to the front, and so is the first from block 1.
+        remove_entries(&mut entries, &[0, 1, 7].map(BlockId::at));
+        assert_eq!(entries[..], [entry(3, 3), entry(1, 1), entry(2, 2)]);
     }
 }

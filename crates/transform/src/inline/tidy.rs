@@ -158,7 +158,9 @@ impl Inlining<'_> {
 
     /// Moves all of `block` to the end of `onto`, and erases it.
     pub(super) fn append_block(&mut self, block: BlockId, onto: BlockId) {
-        let successors: SmallVec<[_; 4]> = self.body.successors(block).collect();
+        let mut successors: SmallVec<[_; 4]> = self.body.successors(block).collect();
+        successors.sort_unstable();
+        successors.dedup();
         successors.into_iter().for_each(|successor| self.body.retarget_phis(successor, block, onto));
         self.body.move_tail(self.first_inst(block), onto, None);
         self.body.erase_block(block);
