@@ -94,7 +94,8 @@ pub(super) struct Node {
     /// Which clone of its function it stands in, once that is decided. The original function is 0.
     pub(super) version: u32,
     pub(super) tally: Tally,
-    pub(super) callers: BTreeMap<NodeId, Edge>,
+    /// Most nodes have one caller, and a map makes room for several at once, so the edges are boxed.
+    pub(super) callers: FxHashMap<NodeId, Box<Edge>>,
     pub(super) callees: BTreeSet<NodeId>,
 }
 
@@ -211,7 +212,7 @@ impl Graph {
     }
 
     pub(super) fn edge(&self, caller: NodeId, callee: NodeId) -> Option<&Edge> {
-        self[callee].callers.get(&caller)
+        self[callee].callers.get(&caller).map(Box::as_ref)
     }
 
     pub(super) fn edge_mix(&self, caller: NodeId, callee: NodeId) -> Mix {
@@ -366,11 +367,17 @@ impl Graph {
     fn edge_mut(&mut self, caller: NodeId, callee: NodeId) -> &mut Edge {
         self.tickets += 1;
         self.nodes[caller].callees.insert(callee);
-        self.nodes[callee].callers.entry(caller).or_insert(Edge { ticket: self.tickets, ..Edge::default() })
+        self.nodes[callee]
+            .callers
+            .entry(caller)
+            .or_insert_with(|| Box::new(Edge { ticket: self.tickets, ..Edge::default() }))
     }
 
     fn remove_edge(&mut self, caller: NodeId, callee: NodeId) {
-        self.nodes[callee].callers.remove(&caller);
+        let callers = &mut self.nodes[callee].callers;
+        callers.remove(&caller);
+        // Listing a map takes as long as it has room for.
+        callers.shrink_to(4 * callers.len());
         self.nodes[caller].callees.remove(&callee);
     }
 
@@ -381,12 +388,12 @@ impl Graph {
             fresh.add_node(node.step, node.original);
         }
         self.visits.keys().for_each(|visit| fresh.link(visit));
-        fn edges(node: &Node) -> impl Iterator<Item = (NodeId, &BTreeSet<VisitId>, Tally)> {
-            node.callers.iter().map(|(&caller, edge)| (caller, &edge.visits, edge.tally))
+        fn edges(node: &Node) -> BTreeMap<NodeId, (&BTreeSet<VisitId>, Tally)> {
+            node.callers.iter().map(|(&caller, edge)| (caller, (&edge.visits, edge.tally))).collect()
         }
         self.nodes.keys().find(|&id| {
             let (kept, fresh) = (&self[id], &fresh[id]);
-            kept.tally != fresh.tally || kept.callees != fresh.callees || !edges(kept).eq(edges(fresh))
+            kept.tally != fresh.tally || kept.callees != fresh.callees || edges(kept) != edges(fresh)
         })
     }
 }
