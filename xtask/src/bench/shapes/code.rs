@@ -121,12 +121,28 @@ pub(super) fn switch(count: usize) -> Generated {
     huge(&format!("  switch i32 %x, label %end [\n{cases}  ]\n{blocks}end:\n  ret i32 %first"))
 }
 
-/// A switch whose cases meet again in one phi.
 pub(super) fn phi(count: usize) -> Generated {
+    switch_into_phi(count, |i| format!("add i32 %x, {i}"))
+}
+
+pub(super) fn calls_into_phi(count: usize) -> Generated {
+    switch_into_phi(count, |_| "call i32 @leaf(i32 %x)".to_owned())
+}
+
+/// A switch whose cases each compute a `value`, and meet again in one phi.
+fn switch_into_phi(count: usize, value: impl Fn(usize) -> String) -> Generated {
     let cases = each(count, |i| format!("    i32 {i}, label %b{i}"));
-    let blocks = each(count, |i| format!("b{i}:\n  br label %end"));
+    let blocks = each(count, |i| format!("b{i}:\n  %v{i} = {}\n  br label %end", value(i)));
+    let entries: String = (0..count).map(|i| format!(", [ %v{i}, %b{i} ]")).collect();
+    let end = format!("end:\n  %r = phi i32 [ %first, %entry ]{entries}\n  ret i32 %r");
+    huge(&format!("  switch i32 %x, label %end [\n{cases}  ]\n{blocks}{end}"))
+}
+
+/// A chain of tests that each lead to one phi. The constant argument fails them all.
+pub(super) fn ladder(count: usize) -> Generated {
+    let tests =
+        each(count, |i| format!("b{i}:\n  %c{i} = icmp eq i32 %x, -{i}\n  br i1 %c{i}, label %end, label %b{}", i + 1));
     let entries: String = (0..count).map(|i| format!(", [ {i}, %b{i} ]")).collect();
-    huge(&format!(
-        "  switch i32 %x, label %end [\n{cases}  ]\n{blocks}end:\n  %r = phi i32 [ %first, %entry ]{entries}\n  ret i32 %r"
-    ))
+    let end = format!("end:\n  %r = phi i32 [ %first, %b{count} ]{entries}\n  ret i32 %r");
+    huge(&format!("  br label %b0\n{tests}b{count}:\n  br label %end\n{end}"))
 }
