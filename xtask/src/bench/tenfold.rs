@@ -1,4 +1,5 @@
 //! Ten copies of a C++ program in one module, and profiles to match. Each copy's symbols get a suffix of their own.
+//! It has no dot, since a sample profile ignores what follows one.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -19,7 +20,7 @@ pub(super) fn write(llvm: &Llvm, stem: &Path, extension: &str, to: &Path) -> Res
     let front = fs::read_to_string(stem.with_added_extension("front.ll"))?;
     let symbols: HashSet<_> = tokens().captures_iter(&front).filter_map(|token| own_symbol(&token)).collect();
     let original = fs::read_to_string(stem.with_added_extension(extension))?;
-    let copies = |text| (0..COPIES).map(|copy| renamed(text, &symbols, &format!(".copy{copy}"))).collect::<Vec<_>>();
+    let copies = |text| (0..COPIES).map(|copy| renamed(text, &symbols, &format!("_copy{copy}"))).collect::<Vec<_>>();
 
     if extension.ends_with(".ll") {
         link(llvm, &copies(&original), to)
