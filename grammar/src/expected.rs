@@ -5,7 +5,7 @@ use lalrpop_util::ParseError;
 use optsim_ir::Fault;
 
 use crate::build::Failure;
-use crate::token::Token;
+use crate::token::{Kind, Token};
 
 /// Each phrase applies where its token is acceptable. The first that applies is the one that says most.
 const PHRASES: &[(&str, &str)] = &[
@@ -32,24 +32,25 @@ const PHRASES: &[(&str, &str)] = &[
 /// These can follow any type, and are seldom what was left out.
 const TYPE_SUFFIXES: &[&str] = &["*", "(", "addrspace"];
 
-pub(crate) fn explain(failure: Failure, source: &[u8]) -> Fault {
+/// `lexical` is the fault of the first text that was no token.
+pub(crate) fn explain(failure: Failure, lexical: Option<Box<Fault>>, source: &[u8]) -> Fault {
     match failure {
         ParseError::User { error } => *error,
+        ParseError::UnrecognizedToken { token: (_, Token(Kind::Invalid, _), _), .. } if let Some(fault) = lexical => *fault,
         ParseError::UnrecognizedEof { location, expected } => {
             Fault::at(location, format!("expected {}, but the file ends here", phrase(&expected)))
         }
-        ParseError::UnrecognizedToken { token: (start, token, end), expected } => {
+        ParseError::UnrecognizedToken { token: (start, Token(kind, _), end), expected } => {
             let found = excerpt(&source[start as usize..end as usize]);
             let accepts = |name: &str| expected.iter().any(|each| each.trim_matches('"') == name);
-            let message = match token {
-                Token::Word if accepts("FlagAttr") && accepts("ret") => {
+            let message = match kind {
+                Kind::Word if accepts("FlagAttr") && accepts("ret") => {
                     format!("`{found}` is not an instruction or an attribute")
                 }
-                Token::Word if accepts("ret") => format!("`{found}` is not an instruction"),
-                Token::MdName(_) if accepts("MdKind") => format!("`{found}` is not a kind of metadata node"),
-                Token::Star if accepts("addrspace") && !accepts("*") => "`ptr*` is not a type: write `ptr`".into(),
-                Token::Keyword(_)
-                    if accepts("ret") && accepts("}") && matches!(found.as_str(), "define" | "declare") =>
+                Kind::Word if accepts("ret") => format!("`{found}` is not an instruction"),
+                Kind::MdName if accepts("MdKind") => format!("`{found}` is not a kind of metadata node"),
+                Kind::Star if accepts("addrspace") && !accepts("*") => "`ptr*` is not a type: write `ptr`".into(),
+                Kind::Define | Kind::Declare if accepts("ret") && accepts("}") =>
                 {
                     "the function before this one has no closing `}`".into()
                 }

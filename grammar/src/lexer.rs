@@ -7,9 +7,12 @@ use logos::{FilterResult, Logos, Skip};
 use optsim_ir::{CallingConv, DebugKind, Fault, MAX_NESTING, NodeKind};
 
 use crate::keywords::{KEYWORDS, Keywords};
-use crate::token::{Form, Ident, Span, Token};
+use crate::token::{Form, Ident, Kind, Span, Token};
 
 const MAX_INT_BITS: u32 = 1 << 23;
+
+/// How many tokens are read at a time. The lexer and the parser each run faster in a loop of their own.
+const BATCH: usize = 512;
 
 #[derive(Logos, Clone, Copy, Debug)]
 #[logos(utf8 = false)]
@@ -17,24 +20,23 @@ const MAX_INT_BITS: u32 = 1 << 23;
 #[logos(skip(";", callback = skip_line))]
 #[logos(subpattern name = r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")]
 enum Shape {
-    #[token("=", |_| Token::Equals)]
-    #[token("*", |_| Token::Star)]
-    #[token("|", |_| Token::Bar)]
-    #[token("!", |_| Token::Bang)]
-    #[token("...", |_| Token::Ellipsis)]
-    Punctuation(Token),
-    #[token(",")]
-    Comma,
-    #[token("(", |_| Token::OpenParen)]
-    #[token("[", |_| Token::OpenBracket)]
-    #[token("{", |_| Token::OpenBrace)]
-    #[token("<", |_| Token::Less)]
-    Open(Token),
-    #[token(")", |_| Token::CloseParen)]
-    #[token("]", |_| Token::CloseBracket)]
-    #[token("}", |_| Token::CloseBrace)]
-    #[token(">", |_| Token::Greater)]
-    Close(Token),
+    #[token("=", |_| Kind::Equals)]
+    #[token(",", |_| Kind::Comma)]
+    #[token("*", |_| Kind::Star)]
+    #[token("|", |_| Kind::Bar)]
+    #[token("!", |_| Kind::Bang)]
+    #[token("...", |_| Kind::Ellipsis)]
+    Punctuation(Kind),
+    #[token("(", |_| Kind::OpenParen)]
+    #[token("[", |_| Kind::OpenBracket)]
+    #[token("{", |_| Kind::OpenBrace)]
+    #[token("<", |_| Kind::Less)]
+    Open(Kind),
+    #[token(")", |_| Kind::CloseParen)]
+    #[token("]", |_| Kind::CloseBracket)]
+    #[token("}", |_| Kind::CloseBrace)]
+    #[token(">", |_| Kind::Greater)]
+    Close(Kind),
     #[regex(r"<[ \t\r\n]*\{")]
     PackedOpen,
     #[token("/*", skip_block_comment)]
@@ -86,12 +88,20 @@ fn skip_block_comment(shapes: &mut logos::Lexer<Shape>) -> FilterResult<(), ()> 
     FilterResult::Skip
 }
 
-/// The tokens of one chunk, each between its offsets in the whole text.
+/// A token between its offsets in the whole text.
+pub(crate) type Placed = (u32, Token, u32);
+
+/// The tokens of one chunk.
 pub(crate) struct Lexer<'a> {
     source: &'a [u8],
     shapes: logos::Lexer<'a, Shape>,
     keywords: &'static Keywords,
     depth: usize,
+    batch: Vec<Placed>,
+    /// How many of the batch have been given out.
+    given: usize,
+    /// What is wrong with the first [`Kind::Invalid`].
+    pub(crate) fault: Option<Box<Fault>>,
 }
 
 type Lexed<T> = Result<T, Box<Fault>>;
@@ -102,17 +112,16 @@ fn fault<T>(offset: u32, message: impl Into<String>) -> Lexed<T> {
 }
 
 impl Iterator for Lexer<'_> {
-    type Item = Lexed<(u32, Token, u32)>;
+    type Item = Placed;
 
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        let shape = self.shapes.next()?;
-        let span = self.span();
-        let token = match shape {
-            Ok(shape) => self.token(shape, span),
-            Err(()) => fault(span.start, self.describe_stray(span.start as usize)),
-        };
-        Some(token.map(|token| (span.start, token, self.span().end)))
+    fn next(&mut self) -> Option<Placed> {
+        if self.given == self.batch.len() {
+            self.read_batch();
+        }
+        let placed = *self.batch.get(self.given)?;
+        self.given += 1;
+        Some(placed)
     }
 }
 
@@ -125,7 +134,31 @@ impl<'a> Lexer<'a> {
         } else {
             range.start
         });
-        Self { source, shapes, keywords: &KEYWORDS, depth: 0 }
+        Self { source, shapes, keywords: &KEYWORDS, depth: 0, batch: Vec::with_capacity(BATCH + 1), given: 0, fault: None }
+    }
+
+    #[inline(never)]
+    fn read_batch(&mut self) {
+        self.batch.clear();
+        self.given = 0;
+        let mut is_after_comma = false;
+        while self.batch.len() < BATCH + usize::from(is_after_comma)
+            && let Some(shape) = self.shapes.next()
+        {
+            let span = self.span();
+            let Token(kind, number) = self.token(shape, span).unwrap_or_else(|fault| {
+                self.fault.get_or_insert(fault);
+                Kind::Invalid.into()
+            });
+            let joined = match kind {
+                Kind::Label if is_after_comma => Kind::NextLabel,
+                Kind::MdName if is_after_comma && !self.is_before_bracket() => Kind::NextAttachment,
+                _ => kind,
+            };
+            self.batch.truncate(self.batch.len() - usize::from(joined != kind));
+            self.batch.push((span.start, Token(joined, number), self.span().end));
+            is_after_comma = kind == Kind::Comma;
+        }
     }
 
     #[inline]
@@ -134,53 +167,54 @@ impl<'a> Lexer<'a> {
         Span { start: start as u32, end: end as u32 }
     }
 
+    /// The token that starts with `shape`.
     #[inline]
-    fn token(&mut self, shape: Shape, span: Span) -> Lexed<Token> {
+    fn token(&mut self, shape: Result<Shape, ()>, span: Span) -> Lexed<Token> {
+        let Ok(shape) = shape else { return fault(span.start, self.describe_stray(span.start as usize)) };
         let text = self.shapes.slice();
-        let after_sigil = Span { start: span.start + 1, ..span };
-        let named = |ident| match text[0] {
-            b'%' => Token::Local(ident),
-            b'@' => Token::Global(ident),
-            _ => Token::Comdat(ident),
+        let named = |packed| match text[0] {
+            b'%' => Token(Kind::Local, packed),
+            b'@' => Token(Kind::Global, packed),
+            _ => Token(Kind::Comdat, packed),
         };
         Ok(match shape {
-            Shape::Word => self.keywords.get(text).copied().unwrap_or(Token::Word),
-            Shape::Punctuation(token) => token,
-            Shape::Comma => self.comma(),
-            Shape::Open(token) => self.open(1, span).map(|()| token)?,
-            Shape::PackedOpen => self.open(2, span).map(|()| Token::PackedOpen)?,
-            Shape::Close(token) => {
+            Shape::Word => self.keywords.get(text).copied().unwrap_or(Kind::Word.into()),
+            Shape::Punctuation(kind) => kind.into(),
+            Shape::Open(kind) => self.open(1, span).map(|()| kind.into())?,
+            Shape::PackedOpen => self.open(2, span).map(|()| Kind::PackedOpen.into())?,
+            Shape::Close(kind) => {
                 self.depth = self.depth.saturating_sub(1);
-                token
+                kind.into()
             }
             Shape::UnclosedComment => return fault(span.start, "this comment has no closing `*/`"),
-            Shape::Name => named(Ident { span: after_sigil, form: Form::Plain }),
-            Shape::Number => named(Ident { span: after_sigil, form: Form::Number }),
-            Shape::QuotedName => named(self.rest_of_string()?),
-            Shape::String => {
-                let string = self.rest_of_string()?;
-                if self.eat(":") { Token::Label(string) } else { Token::String(string) }
-            }
+            Shape::Name => named(Ident::pack(1, Form::Plain, 0)),
+            Shape::Number => named(Ident::pack(1, Form::Number, 0)),
+            Shape::QuotedName => named(Ident::pack(2, self.rest_of_string()?, 1)),
+            Shape::String => match (self.rest_of_string()?, self.eat(":")) {
+                (form, true) => Token(Kind::Label, Ident::pack(1, form, 2)),
+                (form, false) => Token(Kind::String, Ident::pack(1, form, 1)),
+            },
             Shape::Label => {
-                let form =
-                    if text[..text.len() - 1].iter().all(u8::is_ascii_digit) { Form::Number } else { Form::Plain };
-                Token::Label(Ident { span: Span { end: span.end - 1, ..span }, form })
+                let is_number = text[..text.len() - 1].iter().all(u8::is_ascii_digit);
+                Token(Kind::Label, Ident::pack(0, if is_number { Form::Number } else { Form::Plain }, 1))
             }
-            Shape::MdNumber => Token::MdNumber(number(&text[1..], span)?),
-            Shape::MdName => self.metadata_name(after_sigil),
-            Shape::Group => Token::Group(number(&text[1..], span)?),
+            Shape::MdNumber => Token(Kind::MdNumber, number(&text[1..], span)?),
+            Shape::MdName => self.metadata_name(&text[1..]),
+            Shape::Group => Token(Kind::Group, number(&text[1..], span)?),
             Shape::DebugRecord => match DebugKind::from_keyword(&text["#dbg_".len()..]) {
-                Some(kind) => Token::DebugRecord(kind),
+                Some(kind) => Token(Kind::DebugRecord, kind as u32),
                 None => return fault(span.start, format!("`{}` is not a kind of debug record", text.as_bstr())),
             },
-            Shape::Summary => Token::Summary(self.rest_of_summary(span)?),
-            Shape::Integer => Token::Integer(span),
-            Shape::Float => Token::Float(span),
+            Shape::Summary => self.rest_of_summary(span).map(|()| Kind::Summary.into())?,
+            Shape::Integer => Kind::Integer.into(),
+            Shape::Float => Kind::Float.into(),
             Shape::IntType => match number(&text[1..], span) {
-                Ok(bits @ 1..=MAX_INT_BITS) => Token::IntType(bits),
+                Ok(bits @ 1..=MAX_INT_BITS) => Token(Kind::IntType, bits),
                 _ => return fault(span.start, format!("an integer type has from 1 to {MAX_INT_BITS} bits")),
             },
-            Shape::Convention => Token::Convention(convention(number(&text[2..], span)?.into(), span.start)?),
+            Shape::Convention => {
+                Token(Kind::Convention, convention(number(&text[2..], span)?.into(), span.start)?.0.into())
+            }
         })
     }
 
@@ -203,56 +237,38 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn comma(&mut self) -> Token {
-        let could_be_attachment = match self.shapes.remainder() {
-            [b' ', b'!', next, ..] => !next.is_ascii_digit(),
-            [b' ', next, ..] => next.is_ascii_whitespace() || matches!(next, b';' | b'/'),
-            _ => true,
-        };
-        if could_be_attachment {
-            let mut ahead = self.shapes.clone();
-            if matches!(ahead.next(), Some(Ok(Shape::MdName)))
-                && !ahead.remainder().trim_ascii_start().starts_with(b"(")
-            {
-                self.shapes = ahead;
-                let span = self.span();
-                return Token::NextAttachment(self.metadata_ident(Span { start: span.start + 1, ..span }));
-            }
-        }
-        Token::Comma
+    fn is_before_bracket(&self) -> bool {
+        self.shapes.remainder().trim_ascii_start().starts_with(b"(")
     }
 
-    fn metadata_ident(&self, span: Span) -> Ident {
-        Ident { span, form: if span.of(self.source).contains(&b'\\') { Form::Escaped } else { Form::Plain } }
-    }
-
-    fn metadata_name(&mut self, span: Span) -> Token {
-        let name = span.of(self.source);
+    fn metadata_name(&mut self, name: &[u8]) -> Token {
         if name == b"DIExpression" && self.eat("()") {
-            return Token::EmptyExpression;
+            return Kind::EmptyExpression.into();
         }
-        let is_node = self.shapes.remainder().trim_ascii_start().starts_with(b"(");
-        match NodeKind::from_keyword(name) {
-            Some(kind) if is_node => Token::MdKind(kind),
-            None if name == b"DIArgList" => Token::ArgList,
-            _ => Token::MdName(self.metadata_ident(span)),
+        match self.is_before_bracket().then(|| NodeKind::from_keyword(name)).flatten() {
+            Some(kind) => Token(Kind::MdKind, kind as u32),
+            None if name == b"DIArgList" => Kind::ArgList.into(),
+            None => {
+                let form = if name.iter().any(|byte| *byte == b'\\') { Form::Escaped } else { Form::Plain };
+                Token(Kind::MdName, Ident::pack(1, form, 0))
+            }
         }
     }
 
     #[inline]
-    fn rest_of_string(&mut self) -> Lexed<Ident> {
-        let (rest, start) = (self.shapes.remainder(), self.span().end);
+    fn rest_of_string(&mut self) -> Lexed<Form> {
+        let rest = self.shapes.remainder();
         let (end, form) = match memchr::memchr2(b'"', b'\\', rest) {
             Some(end) if rest[end] == b'"' => (Some(end), Form::Plain),
             _ => (memchr::memchr(b'"', rest), Form::Escaped),
         };
-        let Some(end) = end else { return fault(start - 1, "this string has no closing quote") };
+        let Some(end) = end else { return fault(self.span().end - 1, "this string has no closing quote") };
         self.shapes.bump(end + 1);
-        Ok(Ident { span: Span { start, end: start + end as u32 }, form })
+        Ok(form)
     }
 
     /// An entry is `^7 = tag: 12` or `^7 = tag: (...)`.
-    fn rest_of_summary(&mut self, first: Span) -> Lexed<Span> {
+    fn rest_of_summary(&mut self, first: Span) -> Lexed<()> {
         let mut depth = 0usize;
         loop {
             match self.shapes.next() {
@@ -266,7 +282,7 @@ impl<'a> Lexer<'a> {
                 _ => return fault(first.start, "this summary entry is not of the form `^0 = tag: (...)`"),
             }
         }
-        Ok(Span { start: first.start, end: self.span().end })
+        Ok(())
     }
 
     fn describe_stray(&self, offset: usize) -> String {

@@ -100,7 +100,8 @@ fn parse_in_parallel(context: &Context, triple: Option<&str>) -> Option<Vec<Chun
 
 fn parse_chunk(mut builder: Builder, range: Range<usize>) -> Result<Chunk, Fault> {
     let source = builder.source();
-    let tokens = Lexer::new(source, range);
-    llvm::ModuleParser::new().parse(&mut builder, tokens).map_err(|error| expected::explain(error, source))?;
+    let mut tokens = Lexer::new(source, range);
+    let parsed = llvm::ModuleParser::new().parse(&mut builder, &mut tokens);
+    parsed.map_err(|failure| expected::explain(failure, tokens.fault, source))?;
     Ok(builder.finish())
 }

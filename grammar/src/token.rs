@@ -1,13 +1,112 @@
-//! Tokens. They are small and `Copy`, and point into the text for anything longer than a number.
+//! Tokens, and the stretches of text that they stand for.
 
 use std::borrow::Cow;
 
-use optsim_ir::{
-    AtomicOrdering, AttrKind, BinaryOp, CallingConv, CastOp, ComdatKind, DebugKind, DllStorage, Flags, FloatKind,
-    Linkage, MemoryEffects, NodeKind, Sanitizer, TailKind, UnnamedAddr, Visibility,
-};
+/// A kind, and a number whose meaning depends on it.
+///
+/// An enum with a payload for each kind would be written in parts and then copied whole, which stalls the processor at
+/// each of the parser's steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token(pub(crate) Kind, pub(crate) u32);
 
-use crate::keywords::Keyword;
+impl From<Kind> for Token {
+    #[inline]
+    fn from(kind: Kind) -> Self {
+        Self(kind, 0)
+    }
+}
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident,)* ; $($keyword:ident = $text:literal,)*) => {
+        /// What the grammar tells tokens apart by.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u32)]
+        pub(crate) enum Kind { $($(#[$doc])* $kind,)* $($keyword,)* }
+
+        /// The words that the grammar names one by one.
+        pub(crate) const GRAMMAR_KEYWORDS: &[(&str, Kind)] = &[$(($text, Kind::$keyword),)*];
+    };
+}
+
+kinds! {
+    Equals, Comma, Star, OpenBracket, CloseBracket, OpenBrace, CloseBrace, Less, Greater, OpenParen, CloseParen, Bang,
+    Bar, Ellipsis,
+    /// `<{`.
+    PackedOpen,
+    Integer, Float,
+    /// A whole `^7 = ...` entry.
+    Summary,
+    /// `!DIExpression()`, which is in most debug records.
+    EmptyExpression,
+    ArgList,
+    /// A word that means something only where it stands, such as `ult` or `DW_TAG_member`.
+    Word,
+    /// Text that is no token. The lexer keeps what is wrong with it.
+    Invalid,
+
+    // These carry what `Ident::pack` makes.
+    Local, Global, Comdat, String,
+    /// `name:`, which also labels the fields of a node.
+    Label,
+    /// `, name:`. These commas are a fifth of all tokens, and joining spares the parser a step for each.
+    NextLabel,
+    /// `!name`.
+    MdName,
+    /// `, !name`. Joining the two spares the grammar a second token of lookahead after every comma.
+    NextAttachment,
+
+    // These carry a number, or the bits of their meaning.
+    /// `#7`.
+    Group,
+    /// `!7`.
+    MdNumber,
+    IntType, Flag, Convention,
+    /// `argmemonly` and its kin, from before `memory(...)`.
+    OldMemoryAttr,
+
+    // These carry their place among `ALL` the variants of one of the IR's enums.
+    /// `!DIFile` and the like, before a bracket.
+    MdKind,
+    DebugRecord, FloatType, Binary, Cast, Ordering, Tail,
+    /// A linkage under which a variable has no initializer.
+    ExternalLinkage,
+    Linkage, Visibility, DllStorage, UnnamedAddr, ComdatKind, Sanitizer, FlagAttr, TypeAttr,
+    /// An attribute with one or two numbers in brackets.
+    NumberAttr,
+    ;
+    Define = "define", Declare = "declare", GlobalKeyword = "global", Constant = "constant", Alias = "alias", Ifunc = "ifunc",
+    Type = "type", Opaque = "opaque", ComdatKeyword = "comdat", Attributes = "attributes", Module = "module", Asm = "asm",
+    Target = "target", Triple = "triple", Datalayout = "datalayout", SourceFilename = "source_filename",
+    Distinct = "distinct", Uselistorder = "uselistorder", UselistorderBb = "uselistorder_bb",
+
+    DsoLocal = "dso_local", DsoPreemptable = "dso_preemptable", ThreadLocal = "thread_local",
+    ExternallyInitialized = "externally_initialized", Addrspace = "addrspace", Section = "section",
+    Partition = "partition", CodeModel = "code_model", Gc = "gc", Prefix = "prefix", Prologue = "prologue",
+    Personality = "personality", Cc = "cc", RiscvVlsCc = "riscv_vls_cc",
+
+    Void = "void", LabelKeyword = "label", Metadata = "metadata", Token = "token", Ptr = "ptr", X86Mmx = "x86_mmx",
+    X86Amx = "x86_amx", Vscale = "vscale", X = "x",
+
+    True = "true", False = "false", Null = "null", None = "none", Undef = "undef", Poison = "poison",
+    Zeroinitializer = "zeroinitializer", C = "c", Splat = "splat", Blockaddress = "blockaddress",
+    DsoLocalEquivalent = "dso_local_equivalent", NoCfi = "no_cfi", Ptrauth = "ptrauth", Inrange = "inrange",
+    Sideeffect = "sideeffect", Inteldialect = "inteldialect",
+
+    Ret = "ret", Br = "br", Switch = "switch", Indirectbr = "indirectbr", Invoke = "invoke", Callbr = "callbr",
+    Resume = "resume", Unreachable = "unreachable", Cleanupret = "cleanupret", Catchret = "catchret",
+    Catchswitch = "catchswitch", Catchpad = "catchpad", Cleanuppad = "cleanuppad", Landingpad = "landingpad",
+    Call = "call", Fneg = "fneg", Icmp = "icmp", Fcmp = "fcmp", Alloca = "alloca", Load = "load", Store = "store",
+    Fence = "fence", Cmpxchg = "cmpxchg", Atomicrmw = "atomicrmw", Getelementptr = "getelementptr", Phi = "phi",
+    Select = "select", Freeze = "freeze", VaArg = "va_arg", Extractelement = "extractelement",
+    Insertelement = "insertelement", Shufflevector = "shufflevector", Extractvalue = "extractvalue",
+    Insertvalue = "insertvalue",
+
+    To = "to", From = "from", Within = "within", Unwind = "unwind", Caller = "caller", Cleanup = "cleanup",
+    Catch = "catch", Filter = "filter", Volatile = "volatile", Atomic = "atomic", Syncscope = "syncscope",
+
+    Align = "align", Alignstack = "alignstack", Uwtable = "uwtable", Range = "range", Initializes = "initializes",
+    Memory = "memory", Captures = "captures", Nocapture = "nocapture", Nofpclass = "nofpclass", Allockind = "allockind",
+}
 
 /// A stretch of the text.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +130,20 @@ pub(crate) struct Ident {
 }
 
 impl Ident {
+    /// What a token carries of a name: its form, and how many bytes stand before and after it in the token.
+    #[inline]
+    pub(crate) const fn pack(before: u8, form: Form, after: u8) -> u32 {
+        u32::from_le_bytes([before, after, form as u8, 0])
+    }
+
+    /// The name in the token that runs from `start` to `end`.
+    #[inline]
+    pub(crate) fn unpack(start: u32, packed: u32, end: u32) -> Self {
+        let [before, after, form, _] = packed.to_le_bytes();
+        let span = Span { start: start + u32::from(before), end: end - u32::from(after) };
+        Self { span, form: [Form::Plain, Form::Escaped, Form::Number, Form::Plain][usize::from(form) % 4] }
+    }
+
     /// The bytes that it stands for. A backslash that starts no escape stands for itself.
     #[inline]
     pub(crate) fn bytes(self, source: &[u8]) -> Cow<'_, [u8]> {
@@ -63,82 +176,4 @@ pub(crate) enum Form {
     Escaped,
     /// Unquoted digits, as in `%7`.
     Number,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Token {
-    Equals,
-    Comma,
-    Star,
-    OpenBracket,
-    CloseBracket,
-    OpenBrace,
-    CloseBrace,
-    Less,
-    Greater,
-    OpenParen,
-    CloseParen,
-    Bang,
-    Bar,
-    Ellipsis,
-    /// `<{`.
-    PackedOpen,
-
-    Local(Ident),
-    Global(Ident),
-    Comdat(Ident),
-    /// `name:`, which also labels the fields of a node.
-    Label(Ident),
-    String(Ident),
-    Integer(Span),
-    Float(Span),
-    /// `#7`.
-    Group(u32),
-    /// A whole `^7 = ...` entry.
-    Summary(Span),
-
-    /// `!7`.
-    MdNumber(u32),
-    /// `!name`.
-    MdName(Ident),
-    /// `, !name`. Joining the two spares the grammar a second token of lookahead after every comma.
-    NextAttachment(Ident),
-    /// `!DIFile` and the like, before a bracket.
-    MdKind(NodeKind),
-    /// `!DIExpression()`, which is in most debug records.
-    EmptyExpression,
-    ArgList,
-    DebugRecord(DebugKind),
-
-    Keyword(Keyword),
-    IntType(u32),
-    FloatType(FloatKind),
-    Binary(BinaryOp),
-    Cast(CastOp),
-    Flag(Flags),
-    Ordering(AtomicOrdering),
-    Tail(TailKind),
-    /// A linkage under which a variable has no initializer.
-    ExternalLinkage(Linkage),
-    Linkage(Linkage),
-    Visibility(Visibility),
-    DllStorage(DllStorage),
-    UnnamedAddr(UnnamedAddr),
-    ComdatKind(ComdatKind),
-    Sanitizer(Sanitizer),
-    Convention(CallingConv),
-    FlagAttr(AttrKind),
-    TypeAttr(AttrKind),
-    /// An attribute with one or two numbers in brackets.
-    NumberAttr(AttrKind),
-    /// `argmemonly` and its kin, from before `memory(...)`, as the bits of their [`MemoryEffects`].
-    OldMemoryAttr(u16),
-    /// A word that means something only where it stands, such as `ult` or `DW_TAG_member`.
-    Word,
-}
-
-impl Token {
-    pub(crate) fn old_memory_attr(effects: MemoryEffects) -> Self {
-        Self::OldMemoryAttr(effects.0 as u16)
-    }
 }

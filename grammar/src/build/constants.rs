@@ -7,7 +7,7 @@ use optsim_ir::{
 
 use super::{Builder, Built, fail, global_key, pop, push};
 use crate::numbers;
-use crate::token::{Ident, Span, Token};
+use crate::token::{Ident, Span};
 
 /// A value as written, before its type is applied.
 #[derive(Clone, Copy)]
@@ -166,15 +166,13 @@ impl Builder<'_> {
 
     pub(crate) fn inline_assembly(
         &self,
-        side_effect: Option<Token>,
-        align_stack: Option<Token>,
-        intel_dialect: Option<Token>,
-        unwind: Option<Token>,
+        side_effect: bool,
+        align_stack: bool,
+        intel_dialect: bool,
+        unwind: bool,
         text: Symbol,
         constraints: Symbol,
     ) -> Literal {
-        let [side_effect, align_stack, intel_dialect, unwind] =
-            [side_effect, align_stack, intel_dialect, unwind].map(|word| word.is_some());
         let assembly = InlineAsm { text, constraints, side_effect, align_stack, intel_dialect, unwind };
         Literal::Pointer(self.context.intern_constant(TypeId::PTR, Constant::InlineAsm(assembly)))
     }

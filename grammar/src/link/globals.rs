@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::first_use;
 use crate::build::{Chunk, Definition, Place, global_key, number_key, spell_global};
-use crate::token::Token;
+use crate::token::{Ident, Kind, Token};
 
 /// Puts the globals in order, and makes every constant refer to them by their place.
 pub(super) fn resolve(context: &mut Context, chunks: &mut [Chunk]) -> Result<Vec<Definition>, Fault> {
@@ -97,7 +97,8 @@ fn check_addresses(
 
 fn first_undefined(context: &Context, ids: &FxHashMap<Symbol, GlobalId>) -> Fault {
     first_use(context, |token| {
-        let Token::Global(name) = token else { return None };
+        let (start, Token(Kind::Global, packed), end) = token else { return None };
+let name = Ident::unpack(start, packed, end);
         let key = global_key(context, name);
         // An intrinsic may have been declared under the name that its upgrade gave it.
         let is_known = ids.contains_key(&key) || context.symbol_text(key).starts_with(b"llvm.");

@@ -12,8 +12,7 @@ use std::sync::Arc;
 use optsim_ir::{Context, Fault, GlobalKind, Intrinsic, MAX_NESTING, Module, NoLayout, parallel_map};
 
 use crate::build::{Chunk, Definition};
-use crate::lexer::Lexer;
-use crate::token::Token;
+use crate::lexer::{Lexer, Placed};
 use crate::{ParseError, Parsed};
 
 pub(crate) fn link(mut context: Context, mut chunks: Vec<Chunk>) -> Result<Parsed, ParseError> {
@@ -56,9 +55,9 @@ fn check_types(context: &Context, chunks: &[Chunk]) -> Result<(), Fault> {
 }
 
 /// The first token that `describe` has a message for.
-fn first_use(context: &Context, mut describe: impl FnMut(Token) -> Option<String>) -> Fault {
-    let mut tokens = Lexer::new(context.source(), 0..context.source().len()).map_while(Result::ok);
-    let found = tokens.find_map(|(offset, token, _)| Some(Fault::at(offset, describe(token)?)));
+fn first_use(context: &Context, mut describe: impl FnMut(Placed) -> Option<String>) -> Fault {
+    let mut tokens = Lexer::new(context.source(), 0..context.source().len());
+    let found = tokens.find_map(|token| Some(Fault::at(token.0, describe(token)?)));
     found.unwrap_or_else(|| Fault::at(None, "the module refers to something that it does not define"))
 }
 

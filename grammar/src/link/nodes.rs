@@ -4,7 +4,7 @@ use optsim_ir::{Context, Fault, MdId};
 
 use super::first_use;
 use crate::build::{Chunk, NumberedNode, Provisional};
-use crate::token::Token;
+use crate::token::{Kind, Token};
 
 pub(super) struct Numbering {
     /// The id of each chunk's first node.
@@ -62,8 +62,8 @@ impl Numbering {
     }
 
     pub(super) fn first_undefined(&self, context: &Context) -> Fault {
-        first_use(context, |token| match token {
-            Token::MdNumber(number) if self.index_of(number).is_none() => {
+        first_use(context, |(_, token, _)| match token {
+            Token(Kind::MdNumber, number) if self.index_of(number).is_none() => {
                 Some(format!("the metadata `!{number}` is not defined"))
             }
             _ => None,
