@@ -5,7 +5,7 @@ use lalrpop_util::ParseError;
 use optsim_ir::Fault;
 
 use crate::build::Failure;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Passage, Span, Token};
 
 /// Each phrase applies where its token is acceptable. The first that applies is the one that says most.
 const PHRASES: &[(&str, &str)] = &[
@@ -33,15 +33,17 @@ const PHRASES: &[(&str, &str)] = &[
 const TYPE_SUFFIXES: &[&str] = &["*", "(", "addrspace"];
 
 /// `lexical` is the fault of the first text that was no token.
-pub(crate) fn explain(failure: Failure, lexical: Option<Box<Fault>>, source: &[u8]) -> Fault {
+pub(crate) fn explain(failure: Failure, lexical: Option<Box<Fault>>, source: Passage) -> Fault {
     match failure {
         ParseError::User { error } => *error,
-        ParseError::UnrecognizedToken { token: (_, Token(Kind::Invalid, _), _), .. } if let Some(fault) = lexical => *fault,
+        ParseError::UnrecognizedToken { token: (_, Token(Kind::Invalid, _), _), .. } if let Some(fault) = lexical => {
+            *fault
+        }
         ParseError::UnrecognizedEof { location, expected } => {
             Fault::at(location, format!("expected {}, but the file ends here", phrase(&expected)))
         }
         ParseError::UnrecognizedToken { token: (start, Token(kind, _), end), expected } => {
-            let found = excerpt(&source[start as usize..end as usize]);
+            let found = excerpt(Span { start, end }.of(source));
             let accepts = |name: &str| expected.iter().any(|each| each.trim_matches('"') == name);
             let message = match kind {
                 Kind::Word if accepts("FlagAttr") && accepts("ret") => {
@@ -50,12 +52,11 @@ pub(crate) fn explain(failure: Failure, lexical: Option<Box<Fault>>, source: &[u
                 Kind::Word if accepts("ret") => format!("`{found}` is not an instruction"),
                 Kind::MdName if accepts("MdKind") => format!("`{found}` is not a kind of metadata node"),
                 Kind::Star if accepts("addrspace") && !accepts("*") => "`ptr*` is not a type: write `ptr`".into(),
-                Kind::Define | Kind::Declare if accepts("ret") && accepts("}") =>
-                {
+                Kind::Define | Kind::Declare if accepts("ret") && accepts("}") => {
                     "the function before this one has no closing `}`".into()
                 }
                 _ if accepts("zeroinitializer")
-                    && let Some(name) = local_before(&source[..start as usize]) =>
+                    && let Some(name) = local_before(Span { start: source.start, end: start }.of(source)) =>
                 {
                     format!(
                         "expected a value after the type `{name}`; if `{name}` is a value, write its type before it"

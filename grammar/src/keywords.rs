@@ -44,7 +44,7 @@ pub(crate) static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
 
     let only = |kinds: &[MemoryKind]| {
         let effects = kinds.iter().fold(MemoryEffects::NONE, |sum, kind| sum.with(*kind, ModRef::ReadWrite));
-Token(Kind::OldMemoryAttr, effects.0 as u32)
+        Token(Kind::OldMemoryAttr, effects.0 as u32)
     };
     add("argmemonly", only(&[MemoryKind::Arg]));
     add("inaccessiblememonly", only(&[MemoryKind::Inaccessible]));

@@ -7,7 +7,7 @@ use logos::{FilterResult, Logos, Skip};
 use optsim_ir::{CallingConv, DebugKind, Fault, MAX_NESTING, NodeKind};
 
 use crate::keywords::{KEYWORDS, Keywords};
-use crate::token::{Form, Ident, Kind, Span, Token};
+use crate::token::{Form, Ident, Kind, Passage, Span, Token};
 
 const MAX_INT_BITS: u32 = 1 << 23;
 
@@ -93,7 +93,7 @@ pub(crate) type Placed = (u32, Token, u32);
 
 /// The tokens of one chunk.
 pub(crate) struct Lexer<'a> {
-    source: &'a [u8],
+    source: Passage<'a>,
     shapes: logos::Lexer<'a, Shape>,
     keywords: &'static Keywords,
     depth: usize,
@@ -126,15 +126,21 @@ impl Iterator for Lexer<'_> {
 }
 
 impl<'a> Lexer<'a> {
-    pub(crate) fn new(source: &'a [u8], range: Range<usize>) -> Self {
-        let mut shapes = Shape::lexer(&source[..range.end]);
+    pub(crate) fn new(source: Passage<'a>) -> Self {
+        let mut shapes = Shape::lexer(source.bytes);
         let byte_order_mark = "\u{feff}".as_bytes();
-        shapes.bump(if source.starts_with(byte_order_mark) {
-            range.start.max(byte_order_mark.len())
-        } else {
-            range.start
-        });
-        Self { source, shapes, keywords: &KEYWORDS, depth: 0, batch: Vec::with_capacity(BATCH + 1), given: 0, fault: None }
+        if source.start == 0 && source.bytes.starts_with(byte_order_mark) {
+            shapes.bump(byte_order_mark.len());
+        }
+        Self {
+            source,
+            shapes,
+            keywords: &KEYWORDS,
+            depth: 0,
+            batch: Vec::with_capacity(BATCH + 1),
+            given: 0,
+            fault: None,
+        }
     }
 
     #[inline(never)]
@@ -164,13 +170,13 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn span(&self) -> Span {
         let Range { start, end } = self.shapes.span();
-        Span { start: start as u32, end: end as u32 }
+        Span { start: self.source.start + start as u32, end: self.source.start + end as u32 }
     }
 
     /// The token that starts with `shape`.
     #[inline]
     fn token(&mut self, shape: Result<Shape, ()>, span: Span) -> Lexed<Token> {
-        let Ok(shape) = shape else { return fault(span.start, self.describe_stray(span.start as usize)) };
+        let Ok(shape) = shape else { return fault(span.start, self.describe_stray()) };
         let text = self.shapes.slice();
         let named = |packed| match text[0] {
             b'%' => Token(Kind::Local, packed),
@@ -285,8 +291,8 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    fn describe_stray(&self, offset: usize) -> String {
-        let rest = &self.source[offset..];
+    fn describe_stray(&self) -> String {
+        let (offset, rest) = (self.span().start, &self.source.bytes[self.shapes.span().start..]);
         match (offset, rest, bstr::decode_utf8(rest).0) {
             (0, [0xff, 0xfe, ..] | [0xfe, 0xff, ..], _) => "the file is in UTF-16; save it as UTF-8".into(),
             (_, [b'%' | b'@' | b'$', ..], Some(sigil)) => format!("expected a name after `{sigil}`"),

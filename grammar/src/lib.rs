@@ -8,6 +8,7 @@
 //! # Invariants
 //!
 //! - A wrong cut costs only time. If any chunk fails, the whole text is read again as one, and that result stands.
+//! - A module keeps nothing of the text but its strings.
 //! - The result does not depend on the number of threads.
 //! - A parsed module has every name defined, and every operand of the type that was written beside it. The other rules
 //!   of the IR are for [`optsim_ir::verify`].
@@ -27,12 +28,15 @@ lalrpop_util::lalrpop_mod!(
     llvm
 );
 
-use std::ops::Range;
+use std::io::Read;
 
-use optsim_ir::{Context, Fault, Module, parallel_map};
+use optsim_ir::{Context, Fault, Module};
+use rayon::prelude::*;
 
 use build::{Builder, Chunk};
+use chunks::{CHUNK_BYTES, Cutter};
 use lexer::Lexer;
+use token::Passage;
 
 /// The most bytes of IR that optsim reads. Offsets into the text are 32 bits wide.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
@@ -46,61 +50,51 @@ pub struct Parsed {
     pub warnings: Vec<Fault>,
 }
 
-/// Why a text is not LLVM IR.
-#[derive(thiserror::Error)]
-#[error("{fault}")]
-pub struct ParseError {
-    /// What is wrong, and where.
-    pub fault: Fault,
-    /// The text, handed back so that the caller can show the line.
-    pub text: Vec<u8>,
-}
-
-impl std::fmt::Debug for ParseError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.fault.fmt(f)
-    }
-}
-
 /// Reads a module.
 ///
 /// # Errors
 /// With the first fault in the text.
-pub fn parse(text: impl Into<Vec<u8>>) -> Result<Parsed, ParseError> {
-    parse_for(text.into(), None)
+pub fn parse(text: impl AsRef<[u8]>) -> Result<Parsed, Fault> {
+    parse_for(text.as_ref(), None)
 }
 
 /// Reads a module as if its `target triple` were `triple`, where one is given.
 ///
 /// # Errors
 /// With the first fault in the text.
-pub fn parse_for(text: Vec<u8>, triple: Option<&str>) -> Result<Parsed, ParseError> {
+pub fn parse_for(text: &[u8], triple: Option<&str>) -> Result<Parsed, Fault> {
     if text.len() > MAX_SOURCE_BYTES {
-        let fault = Fault::at(None, format!("the IR is over the limit of {} GiB", MAX_SOURCE_BYTES >> 30));
-        return Err(ParseError { fault, text });
+        return Err(Fault::at(None, format!("the IR is over the limit of {} GiB", MAX_SOURCE_BYTES >> 30)));
     }
-    let mut context = Context::new(text);
-    if let Some(chunks) = parse_in_parallel(&context, triple) {
-        return link::link(context, chunks);
+    if let Some(parsed) = parse_in_chunks(text, text.len(), triple) {
+        return Ok(parsed);
     }
-    context = Context::new(context.into_source());
-    match parse_chunk(Builder::first(&context, triple), 0..context.source().len()) {
-        Ok(chunk) => link::link(context, vec![chunk]),
-        Err(fault) => Err(ParseError { fault, text: context.into_source() }),
-    }
+    let context = Context::default();
+    let chunk = parse_chunk(Builder::first(&context, Passage::whole(text), triple))?;
+    link::link(context, vec![chunk], text)
 }
 
-/// The first chunk goes alone, because it holds what the others need to know: the target and the named types.
-fn parse_in_parallel(context: &Context, triple: Option<&str>) -> Option<Vec<Chunk>> {
-    let mut ranges = chunks::cut(context.source())?;
-    let first = parse_chunk(Builder::first(context, triple), ranges.remove(0)).ok()?;
-    let later = parallel_map(true, ranges, |range| parse_chunk(Builder::later(context, &first), range).ok());
-    std::iter::once(Some(first)).chain(later).collect()
+/// Reads a module of `size` bytes on all cores, and holds only a few chunks of its text at a time.
+///
+/// It gives none for a text that is too small to gain by that, or that it fails on. [`parse_for`] then has the answer.
+pub fn parse_in_chunks(text: impl Read + Send, size: usize, triple: Option<&str>) -> Option<Parsed> {
+    if !(CHUNK_BYTES..=MAX_SOURCE_BYTES).contains(&size) {
+        return None;
+    }
+    let (context, mut pieces) = (Context::default(), Cutter::new(text.take(size as u64)));
+    // The first chunk goes alone, because it holds what the others need to know: the target and the named types.
+    let first = parse_chunk(Builder::first(&context, pieces.next()?.ok()?.passage(), triple)).ok()?;
+    let later = pieces.enumerate().par_bridge().map(|(index, piece)| {
+        Some((index, parse_chunk(Builder::later(&context, piece.ok()?.passage(), &first)).ok()?))
+    });
+    let mut later: Vec<_> = later.collect::<Option<_>>()?;
+    later.sort_unstable_by_key(|(index, _)| *index);
+    link::link(context, [first].into_iter().chain(later.into_iter().map(|(_, chunk)| chunk)).collect(), &[]).ok()
 }
 
-fn parse_chunk(mut builder: Builder, range: Range<usize>) -> Result<Chunk, Fault> {
+fn parse_chunk(mut builder: Builder) -> Result<Chunk, Fault> {
     let source = builder.source();
-    let mut tokens = Lexer::new(source, range);
+    let mut tokens = Lexer::new(source);
     let parsed = llvm::ModuleParser::new().parse(&mut builder, &mut tokens);
     parsed.map_err(|failure| expected::explain(failure, tokens.fault, source))?;
     Ok(builder.finish())

@@ -117,8 +117,22 @@ pub(crate) struct Span {
 
 impl Span {
     #[inline]
-    pub(crate) fn of(self, source: &[u8]) -> &[u8] {
-        &source[self.start as usize..self.end as usize]
+    pub(crate) fn of(self, source: Passage<'_>) -> &[u8] {
+        &source.bytes[(self.start - source.start) as usize..(self.end - source.start) as usize]
+    }
+}
+
+/// The part of the text that is at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage<'a> {
+    pub(crate) bytes: &'a [u8],
+    /// Its offset in the whole text.
+    pub(crate) start: u32,
+}
+
+impl<'a> Passage<'a> {
+    pub(crate) fn whole(bytes: &'a [u8]) -> Self {
+        Self { bytes, start: 0 }
     }
 }
 
@@ -146,7 +160,7 @@ impl Ident {
 
     /// The bytes that it stands for. A backslash that starts no escape stands for itself.
     #[inline]
-    pub(crate) fn bytes(self, source: &[u8]) -> Cow<'_, [u8]> {
+    pub(crate) fn bytes(self, source: Passage<'_>) -> Cow<'_, [u8]> {
         let mut rest = self.span.of(source);
         if self.form != Form::Escaped {
             return rest.into();

@@ -8,7 +8,7 @@ use optsim_ir::{Fault, MAX_NESTING};
 fn fault(text: &[u8]) -> Option<Fault> {
     let mut parsed = match optsim_grammar::parse(text) {
         Ok(parsed) => parsed,
-        Err(error) => return Some(error.fault),
+        Err(fault) => return Some(fault),
     };
     optsim_ir::verify_input(&mut parsed.module).unwrap_or_else(Some).or(parsed.warnings.pop())
 }
@@ -231,8 +231,6 @@ fn text_that_would_grow_without_bound_is_refused() {
         fault(doubling.as_bytes()).unwrap().message,
         "spelled out, this type has more parts than the limit of 1024"
     );
-    let flags = format!("!0 = !DIBasicType(flags: {}0)", "DIFlagZero|".repeat(100_000));
-    assert_eq!(fault(flags.as_bytes()).unwrap().message, "these flags are longer than the limit of 4096 bytes");
     let number = format!("@g = global i99999 {}", "9".repeat(1_000_000));
     assert_eq!(fault(number.as_bytes()).unwrap().message, "this number is longer than the limit of 20000 digits");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 
 /// The text as it prints, or the message that refuses it.
-fn reprint(text: impl Into<Vec<u8>>) -> Result<String, String> {
+fn reprint(text: impl AsRef<[u8]>) -> Result<String, String> {
     let mut module = optsim_grammar::parse(text).map_err(|error| error.to_string())?.module;
     optsim_ir::verify_input(&mut module).map_err(|fault| fault.message)?;
     Ok(module.to_text())
@@ -66,8 +66,8 @@ fn changed_ir_is_refused_or_prints_as_text_that_reads_back_the_same() {
 fn a_fault_in_truncated_ir_points_into_the_text() {
     for sample in samples() {
         for end in (0..sample.len()).step_by(3) {
-            if let Err(error) = optsim_grammar::parse(&sample.as_bytes()[..end]) {
-                assert!(error.fault.offset.is_some_and(|offset| offset as usize <= end), "{error:?}");
+            if let Err(fault) = optsim_grammar::parse(&sample.as_bytes()[..end]) {
+                assert!(fault.offset.is_some_and(|offset| offset as usize <= end), "{fault:?}");
             }
         }
     }

@@ -15,14 +15,15 @@ use crate::{Attr, AttrSet, Bundle, DataLayout};
 #[derive(Clone)]
 pub struct Context {
     pub(crate) shared: Arc<Shared>,
-    /// Strings that do not stand in the source as they are.
+    /// The strings that were stored one by one.
     pub(crate) added_text: boxcar::Vec<Box<[u8]>>,
     pub(crate) metadata: Metadata,
 }
 
 #[derive(Default)]
 pub(crate) struct Shared {
-    pub(crate) source: Vec<u8>,
+    /// The strings that were parsed.
+    pub(crate) pages: boxcar::Vec<OnceLock<Box<[u8]>>>,
     pub(crate) data_layout: OnceLock<DataLayout>,
     pub(crate) symbols: Interner<Box<[u8]>>,
     pub(crate) types: Interner<TypeEntry>,
@@ -32,27 +33,16 @@ pub(crate) struct Shared {
     pub(crate) bundles: Interner<Box<[Bundle]>>,
 }
 
-impl Context {
-    /// A context for the module written in `source`. It keeps the text, so that names need not be copied.
-    pub fn new(source: Vec<u8>) -> Self {
-        let shared = Arc::new(Shared { source, ..Shared::default() });
-        let context = Self { shared, added_text: boxcar::Vec::new(), metadata: Metadata::default() };
+impl Default for Context {
+    fn default() -> Self {
+        let context = Self { shared: Arc::default(), added_text: boxcar::Vec::new(), metadata: Metadata::default() };
         context.intern_common_types();
         context.intern_empty_attributes();
         context
     }
+}
 
-    /// The text that the module was read from.
-    #[inline]
-    pub fn source(&self) -> &[u8] {
-        &self.shared.source
-    }
-
-    /// Takes back the text.
-    pub fn into_source(self) -> Vec<u8> {
-        Arc::try_unwrap(self.shared).map_or_else(|shared| shared.source.clone(), |shared| shared.source)
-    }
-
+impl Context {
     /// The target's sizes and alignments: LLVM's defaults, unless [`Self::set_data_layout`] came first.
     #[inline]
     pub fn data_layout(&self) -> &DataLayout {

@@ -63,7 +63,7 @@ pub use module::Module;
 pub use opcodes::{AtomicOrdering, BinaryOp, CastOp, FloatPredicate, IntPredicate, RmwOp, TailKind};
 pub use parallel::parallel_map;
 pub use print::{FunctionPrinter, Labels, Printer};
-pub use text::{Symbol, Text};
+pub use text::{Symbol, Text, TextPacker};
 pub use type_layout::{NoLayout, TypeLayout};
 pub use types::{FloatKind, Signature, StructBody, StructName, Type, TypeId};
 pub use typing::TypedOperand;

@@ -42,7 +42,7 @@ fn a_node_dominates_what_cannot_be_reached_without_it() {
 #[test]
 fn use_lists_follow_every_edit() {
     let mut rng = Rng::with_seed(2);
-    let constant = Value::Const(Context::new(Vec::new()).i32(0));
+    let constant = Value::Const(Context::default().i32(0));
     for _ in 0..200 {
         let mut body = Body::default();
         let block = body.create_block(Name::default());

@@ -43,7 +43,7 @@ impl Diagnostic {
         &self.message
     }
 
-    fn of_file(file: &str, message: String) -> Self {
+    pub(crate) fn of_file(file: &str, message: String) -> Self {
         Self { file: file.to_owned(), message, excerpt: None }
     }
 

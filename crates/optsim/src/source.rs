@@ -1,11 +1,11 @@
 //! Reading files, and turning IR text into a verified module.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use optsim_grammar::{MAX_SOURCE_BYTES, Parsed};
-use optsim_ir::Module;
+use optsim_ir::{Fault, Module};
 use optsim_pipeline::{DecisionLog, Pipeline};
 use optsim_profile::FileKind;
 use optsim_remarks::Remarks;
@@ -17,11 +17,43 @@ use crate::{Diagnostic, Error};
 const MAX_WARNINGS: usize = 20;
 
 /// IR text, with the name by which errors call it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Source {
     name: String,
-    bytes: Vec<u8>,
+    text: Text,
     triple: Option<String>,
+}
+
+#[derive(Debug)]
+enum Text {
+    InMemory(Vec<u8>),
+    /// A regular file, which can be read a part at a time, and read again to show a fault.
+    File {
+        file: File,
+        size: usize,
+    },
+}
+
+impl Text {
+    fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        match metadata.len().try_into() {
+            Ok(size @ 1..=MAX_SOURCE_BYTES) if metadata.is_file() => Ok(Self::File { file, size }),
+            size => read_within(file, size.unwrap_or(usize::MAX), MAX_SOURCE_BYTES).map(Self::InMemory),
+        }
+    }
+
+    fn whole(&mut self) -> io::Result<&[u8]> {
+        match self {
+            Self::InMemory(bytes) => Ok(bytes),
+            Self::File { file, size } => {
+                file.rewind()?;
+                *self = Self::InMemory(read_within(file, *size, MAX_SOURCE_BYTES)?);
+                self.whole()
+            }
+        }
+    }
 }
 
 /// A module that was parsed and verified. A clone is cheap, and shares whatever a run does not change.
@@ -35,21 +67,27 @@ pub struct Input {
 impl Source {
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: text.into(), triple: None }
+        Self { name: name.into(), text: Text::InMemory(text.into()), triple: None }
     }
 
-    /// Reads a file, or standard input if the path is `-`.
+    /// The text of a file, or of standard input if the path is `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, bytes) = match path.as_ref() {
-            path if path == STANDARD_STREAM => (Path::new("<stdin>"), read_within(io::stdin(), 0, MAX_SOURCE_BYTES)),
-            path => (path, read_file(path)),
+        let (path, text) = match path.as_ref() {
+            path if path == STANDARD_STREAM => {
+                (Path::new("<stdin>"), read_within(io::stdin(), 0, MAX_SOURCE_BYTES).map(Text::InMemory))
+            }
+            path => (path, Text::open(path)),
         };
-        Ok(Self::new(path.to_string_lossy(), bytes.map_err(|cause| Error::Read { path: path.to_owned(), cause })?))
+        let text = text.map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+        Ok(Self { name: path.to_string_lossy().into_owned(), text, triple: None })
     }
 
-    /// The text.
-    pub fn text(&self) -> &[u8] {
-        &self.bytes
+    /// How many bytes the text has.
+    pub(crate) fn size(&self) -> usize {
+        match &self.text {
+            Text::InMemory(bytes) => bytes.len(),
+            Text::File { size, .. } => *size,
+        }
     }
 
     /// Has the text read as if `triple`, where there is one, were its target triple.
@@ -59,26 +97,34 @@ impl Source {
     }
 
     /// Parses and verifies the text.
-    pub fn parse(self) -> Result<Input, Diagnostic> {
-        let Self { name, bytes, triple } = self;
-        let Parsed { mut module, warnings } =
-            optsim_grammar::parse_for(bytes, triple.as_deref()).map_err(|error| match FileKind::of(&error.text) {
-                FileKind::Ir | FileKind::OtherText | FileKind::Empty => {
-                    Diagnostic::of_ir(&name, &error.text, error.fault)
-                }
-                other => Diagnostic::of_profile(&name, &error.text, other.mistaken_for("LLVM IR as text")),
-            })?;
-        let verified = optsim_ir::verify_input(&mut module);
-        let locate = |fault| Diagnostic::of_ir(&name, module.source(), fault);
-        let warnings = verified
-            .map_err(locate)?
-            .into_iter()
-            .chain(warnings)
-            .take(MAX_WARNINGS)
-            .map(|fault| locate(fault).summary())
-            .collect();
-        module.identifier = name;
+    pub fn parse(mut self) -> Result<Input, Diagnostic> {
+        let Parsed { mut module, warnings } = self.parse_unverified()?;
+        let broken_locations = optsim_ir::verify_input(&mut module).map_err(|fault| self.locate(fault))?;
+        let warnings = broken_locations.into_iter().chain(warnings).take(MAX_WARNINGS);
+        let warnings = warnings.map(|fault| self.locate(fault).summary()).collect();
+        module.identifier = self.name;
         Ok(Input { module, warnings })
+    }
+
+    fn parse_unverified(&mut self) -> Result<Parsed, Diagnostic> {
+        let Self { name, text, triple } = self;
+        if let Text::File { file, size } = text
+            && let Some(parsed) = optsim_grammar::parse_in_chunks(file, *size, triple.as_deref())
+        {
+            return Ok(parsed);
+        }
+        let text = text.whole().map_err(|cause| Diagnostic::of_file(name, cause.to_string()))?;
+        optsim_grammar::parse_for(text, triple.as_deref()).map_err(|fault| match FileKind::of(text) {
+            FileKind::Ir | FileKind::OtherText | FileKind::Empty => Diagnostic::of_ir(name, text, fault),
+            other => Diagnostic::of_profile(name, text, other.mistaken_for("LLVM IR as text")),
+        })
+    }
+
+    fn locate(&mut self, fault: Fault) -> Diagnostic {
+        match self.text.whole() {
+            Ok(text) => Diagnostic::of_ir(&self.name, text, fault),
+            Err(_) => Diagnostic::of_file(&self.name, fault.message),
+        }
     }
 }
 

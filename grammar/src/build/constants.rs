@@ -51,7 +51,7 @@ impl Builder<'_> {
 
     /// Until `link`, a global's id is the symbol of its name.
     fn provisional_global(&self, name: Ident) -> GlobalId {
-        GlobalId::at(global_key(self.context, name).index())
+        GlobalId::at(global_key(self.context, self.source(), name).index())
     }
 
     pub(super) fn address(&self, ty: TypeId, key: Symbol) -> ConstId {
@@ -61,7 +61,7 @@ impl Builder<'_> {
     pub(crate) fn constant(&mut self, ty: TypeId, Untyped { at, literal }: Untyped) -> Built<ConstId> {
         let context = self.context;
         let intern = |value| Ok(context.intern_constant(ty, value));
-        let address = |name| self.address(ty, global_key(context, name));
+        let address = |name| self.address(ty, global_key(context, self.source(), name));
         let located = |result: Result<Constant, String>| result.map_or_else(|message| fail(at, message), intern);
         match (literal, context.ty(ty)) {
             (Literal::Integer(span), Type::Int(bits)) => located(numbers::integer(span.of(self.source()), *bits)),
@@ -150,7 +150,7 @@ impl Builder<'_> {
     }
 
     pub(crate) fn block_address(&mut self, at: u32, function: Ident, label: Ident) -> Built<Literal> {
-        let block = BlockId::at(global_key(self.context, label).index());
+        let block = BlockId::at(global_key(self.context, self.source(), label).index());
         let constant =
             self.context.intern_constant(TypeId::PTR, Constant::BlockAddress(self.provisional_global(function), block));
         self.chunk.block_addresses.push((at, constant));

@@ -95,15 +95,12 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn key(&self, name: Ident) -> Built<(LocalKey<'a>, Text)> {
+    fn key(&self, name: Ident) -> Built<LocalKey<'a>> {
+        let written = name.span.of(self.source());
         Ok(match name.form {
-            Form::Number => {
-                (LocalKey::Number(crate::lexer::number(name.span.of(self.source()), name.span)?), Text::EMPTY)
-            }
-            Form::Plain | Form::Escaped => {
-                let text = self.text(name);
-                (LocalKey::Name(self.context.text(text)), text)
-            }
+            Form::Number => LocalKey::Number(crate::lexer::number(written, name.span)?),
+            Form::Plain => LocalKey::Name(written),
+            Form::Escaped => LocalKey::Name(self.context.symbol_text(self.symbol(name))),
         })
     }
 
@@ -111,16 +108,15 @@ impl<'a> Builder<'a> {
     #[inline]
     fn new_key(&mut self, at: u32, name: Option<Ident>) -> Built<(LocalKey<'a>, Name)> {
         let next = self.function.next_number;
-        let (key, text) = match name.filter(|name| name.span.start < name.span.end) {
-            Some(name) => self.key(name)?,
-            None => (LocalKey::Number(next), Text::EMPTY),
-        };
+        let name = name.filter(|name| name.span.start < name.span.end);
+        let key = name.map_or(Ok(LocalKey::Number(next)), |name| self.key(name))?;
+        let mut text = Text::EMPTY;
         match key {
             LocalKey::Number(number) if number < next => {
                 return fail(at, format!("numbered values count up, and the next free number here is `%{next}`"));
             }
             LocalKey::Number(number) => self.function.next_number = number + 1,
-            LocalKey::Name(_) => {}
+            LocalKey::Name(name) => text = self.strings.pack(name),
         }
         Ok((key, Name::new(text)))
     }
@@ -128,7 +124,7 @@ impl<'a> Builder<'a> {
     /// The value that a use of `name` with the type `ty` refers to.
     #[inline]
     pub(super) fn local(&mut self, ty: TypeId, at: u32, name: Ident) -> Built<Value> {
-        let (key, _) = self.key(name)?;
+        let key = self.key(name)?;
         let FunctionState { body, locals, awaited, .. } = &mut self.function;
         let local = locals.entry(key).or_insert_with(|| {
             *awaited += 1;

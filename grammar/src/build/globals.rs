@@ -10,11 +10,11 @@ use optsim_ir::{
 
 use super::{Builder, Built, fail};
 use crate::expected::excerpt;
-use crate::token::{Form, Ident, Span};
+use crate::token::{Form, Ident, Passage, Span};
 
 /// The symbol that stands for a global or a label until `link`.
-pub(crate) fn global_key(context: &Context, name: Ident) -> Symbol {
-    let bytes = name.bytes(context.source());
+pub(crate) fn global_key(context: &Context, source: Passage, name: Ident) -> Symbol {
+    let bytes = name.bytes(source);
     match name.form {
         Form::Number => number_key(context, &bytes),
         Form::Plain | Form::Escaped => context.symbol(bytes),
@@ -124,13 +124,13 @@ impl Builder<'_> {
         if let Err(part) = DataLayout::new(&self.bytes(layout), b"") {
             return fail(layout.span.start, format!("`{}` is not a valid part of a data layout", excerpt(part)));
         }
-        self.chunk.data_layout = self.text(layout);
+        self.chunk.data_layout = self.context.add_text(self.bytes(layout));
         Ok(())
     }
 
     pub(crate) fn triple(&mut self, at: u32, triple: Ident) -> Built {
         self.check_target_is_open(at)?;
-        self.chunk.triple = self.text(triple);
+        self.chunk.triple = self.context.add_text(self.bytes(triple));
         Ok(())
     }
 
@@ -159,11 +159,12 @@ impl Builder<'_> {
     }
 
     pub(crate) fn module_assembly(&mut self, line: Ident) {
-        self.chunk.assembly.push(self.text(line));
+        let line = self.text(line);
+        self.chunk.assembly.push(line);
     }
 
     pub(crate) fn summary_entry(&mut self, entry: Span) {
-        self.chunk.summary_entries.push(Text::in_source(entry.start..entry.end));
+        self.chunk.summary_entries.push(self.strings.pack(entry.of(self.source)));
     }
 
     pub(crate) fn define_comdat(&mut self, at: u32, name: Ident, kind: ComdatKind) {
@@ -220,7 +221,7 @@ impl Builder<'_> {
         let context = self.context;
         let Header { mut global, address_space, has_own_comdat, .. } = std::mem::take(&mut self.header);
         let text = if name.form == Form::Number { Text::EMPTY } else { self.text(name) };
-        if context.text(text).contains(&0) {
+        if self.bytes(name).contains(&0) {
             return fail(offset, "a name cannot hold a NUL byte");
         }
         global.address_space = match kind {
@@ -235,7 +236,8 @@ impl Builder<'_> {
         };
         // `@""` has no name, and so cannot clash with another.
         let is_nameless = name.span.start == name.span.end;
-        let key = if is_nameless { context.symbol(format!("\0@{offset}")) } else { global_key(context, name) };
+        let key =
+            if is_nameless { context.symbol(format!("\0@{offset}")) } else { global_key(context, self.source(), name) };
         global.comdat = global.comdat.or(has_own_comdat.then_some(key));
         Attachment::sort(&mut self.attachments);
         global.attachments = self.attachments.drain(..).collect();
@@ -268,7 +270,7 @@ impl Builder<'_> {
     pub(crate) fn declaration(&mut self, at: u32) -> Built {
         self.function.params.clear();
         let definition = self.take_function(at)?;
-        if self.context.text(definition.name).starts_with(b"llvm.") {
+        if self.context.symbol_text(definition.key).starts_with(b"llvm.") {
             let upgrade = self.upgrade(definition.key, definition.global.value_type);
             self.chunk.definitions.extend(upgrade.declarations(self.context, definition));
         } else {

@@ -1,7 +1,7 @@
 //! Metadata nodes and attachments.
 
 use optsim_ir::{
-    Attachment, AttachmentKind, Field, Key, KeySet, KnownAttachment, Location, MdId, MdValue, Node, NodeKind, Text,
+    Attachment, AttachmentKind, Field, Key, KeySet, KnownAttachment, Location, MdId, MdValue, Node, NodeKind,
 };
 
 use super::{Builder, Built, fail, pop, push};
@@ -72,38 +72,25 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub(crate) fn bare_number(&self, span: Span) -> MdValue {
+    pub(crate) fn bare_number(&mut self, span: Span) -> MdValue {
         let number = small_integer(span.of(self.source())).and_then(|value| value.try_into().ok());
         number.map_or_else(|| self.bare_word(span), MdValue::Number)
     }
 
     #[inline]
-    pub(crate) fn bare_word(&self, span: Span) -> MdValue {
-        MdValue::Word(Text::in_source(span.start..span.end))
+    pub(crate) fn bare_word(&mut self, span: Span) -> MdValue {
+        MdValue::Word(self.strings.pack(span.of(self.source)))
     }
 
-    /// `flags | more`. As compilers space them, the flags stay one span of the source.
-    pub(crate) fn join_flags(&self, flags: MdValue, more: Span) -> Built<MdValue> {
-        const BAR: &[u8] = b" | ";
-        /// Several times the length of all the flags that there are.
-        const MAX_BYTES: usize = 4096;
-        let number;
-        let flags: &[u8] = match flags {
-            MdValue::Word(text) => self.context.text(text),
-            MdValue::Number(value) => {
-                number = value.to_string();
-                number.as_bytes()
-            }
-            _ => &[],
-        };
-        if flags.len() > MAX_BYTES {
-            return fail(more.start, format!("these flags are longer than the limit of {MAX_BYTES} bytes"));
-        }
-        let before = &self.source()[..more.start as usize];
-        Ok(MdValue::Word(match before.strip_suffix(BAR).and_then(|before| before.strip_suffix(flags)) {
-            Some(before) => Text::in_source(before.len() as u32..more.end),
-            None => self.context.add_text([flags, BAR, more.of(self.source())].concat()),
-        }))
+    /// Takes a flag that has a `|` after it.
+    pub(crate) fn push_flag(&mut self, flag: Span) {
+        self.joined_flags.extend_from_slice(flag.of(self.source));
+        self.joined_flags.extend_from_slice(b" | ");
+    }
+
+    pub(crate) fn finish_flags(&mut self, last: Span) -> MdValue {
+        self.joined_flags.extend_from_slice(last.of(self.source));
+        MdValue::Word(self.strings.pack(self.joined_flags.drain(..).as_slice()))
     }
 
     #[inline]
@@ -166,7 +153,7 @@ impl Builder<'_> {
                 (Some(Key::AtomGroup), MdValue::Number(group)) => location.atom_group = group,
                 (Some(Key::AtomRank), MdValue::Number(rank @ ..=0xff)) => location.atom_rank = rank as u8,
                 (Some(Key::IsImplicitCode), MdValue::Word(word)) => {
-                    location.implicit_code = self.context.text(word) == "true"
+                    location.implicit_code = self.strings.get(word) == b"true"
                 }
                 _ => return Err(format!("this is not a valid `{}` for a `DILocation`", key.map_or("", Key::keyword))),
             }

@@ -15,7 +15,7 @@ use bstr::ByteSlice;
 use indexmap::IndexMap;
 use optsim_ir::{
     Align, Attachment, Attr, AttrSet, ComdatKind, ConstId, Context, Fault, Field, MdId, MetadataSegment, Symbol, Text,
-    TypeId,
+    TextPacker, TypeId,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -25,7 +25,7 @@ pub(crate) use metadata::{NumberedNode, Provisional};
 
 use crate::expected::excerpt;
 use crate::numbers::small_integer;
-use crate::token::{Form, Ident, Span, Token};
+use crate::token::{Ident, Passage, Span, Token};
 use crate::upgrade::Upgrade;
 
 /// What stops the parser.
@@ -67,6 +67,8 @@ pub(crate) struct Chunk {
 /// The state of the parser between actions.
 pub(crate) struct Builder<'a> {
     pub(crate) context: &'a Context,
+    source: Passage<'a>,
+    strings: TextPacker<'a>,
     chunk: Chunk,
     /// Only the first chunk may define types or the target, since the others run at the same time.
     is_first: bool,
@@ -92,6 +94,8 @@ pub(crate) struct Builder<'a> {
     attachments: Vec<Attachment>,
     words: Vec<(Option<Ident>, Span)>,
     use_places: Vec<u32>,
+    /// The words of a metadata field that joins several with `|`.
+    joined_flags: Vec<u8>,
 
     /// What the last typed pointer pointed to, which an old `byval` leaves unsaid.
     last_pointee: Option<TypeId>,
@@ -101,9 +105,11 @@ pub(crate) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// A builder for the start of the text, which may be all of it.
-    pub(crate) fn first(context: &'a Context, forced_triple: Option<&'a str>) -> Self {
+    pub(crate) fn first(context: &'a Context, source: Passage<'a>, forced_triple: Option<&'a str>) -> Self {
         Self {
             context,
+            source,
+            strings: TextPacker::new(context),
             chunk: Chunk::default(),
             is_first: true,
             forced_triple,
@@ -121,6 +127,7 @@ impl<'a> Builder<'a> {
             attachments: Vec::new(),
             words: Vec::new(),
             use_places: Vec::new(),
+            joined_flags: Vec::new(),
             last_pointee: None,
             empty_expression: None,
             upgrades: FxHashMap::default(),
@@ -128,19 +135,21 @@ impl<'a> Builder<'a> {
     }
 
     /// A builder for any other chunk.
-    pub(crate) fn later(context: &'a Context, first: &Chunk) -> Self {
+    pub(crate) fn later(context: &'a Context, source: Passage<'a>, first: &Chunk) -> Self {
         let chunk = Chunk { type_aliases: first.type_aliases.clone(), ..Chunk::default() };
-        Self { chunk, is_first: false, target_is_fixed: true, ..Self::first(context, None) }
+        Self { chunk, is_first: false, target_is_fixed: true, ..Self::first(context, source, None) }
     }
 
     pub(crate) fn finish(mut self) -> Chunk {
         self.fix_target();
+        self.chunk.nodes.shrink_to_fit();
+        self.chunk.numbered_nodes.shrink_to_fit();
         self.chunk
     }
 
     #[inline]
-    pub(crate) fn source(&self) -> &'a [u8] {
-        self.context.source()
+    pub(crate) fn source(&self) -> Passage<'a> {
+        self.source
     }
 
     /// The bytes that a name or string stands for.
@@ -150,11 +159,8 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    pub(crate) fn text(&self, ident: Ident) -> Text {
-        match ident.form {
-            Form::Escaped => self.context.add_text(self.bytes(ident)),
-            Form::Plain | Form::Number => Text::in_source(ident.span.start..ident.span.end),
-        }
+    pub(crate) fn text(&mut self, ident: Ident) -> Text {
+        self.strings.pack(&ident.bytes(self.source))
     }
 
     pub(crate) fn symbol(&self, ident: Ident) -> Symbol {

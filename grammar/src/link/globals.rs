@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::first_use;
 use crate::build::{Chunk, Definition, Place, global_key, number_key, spell_global};
-use crate::token::{Ident, Kind, Token};
+use crate::token::{Ident, Kind, Passage, Token};
 
 /// Puts the globals in order, and makes every constant refer to them by their place.
-pub(super) fn resolve(context: &mut Context, chunks: &mut [Chunk]) -> Result<Vec<Definition>, Fault> {
+pub(super) fn resolve(context: &mut Context, chunks: &mut [Chunk], text: Passage) -> Result<Vec<Definition>, Fault> {
     let (mut definitions, ids) = order(context, chunks)?;
     check_comdats(context, chunks, &definitions)?;
-    check_addresses(context, &definitions, &ids)?;
+    check_addresses(context, &definitions, &ids, text)?;
 
     let id_of = |provisional: GlobalId| ids.get(&Symbol::at(provisional.index())).copied();
     let mut labels: FxHashMap<GlobalId, FxHashMap<Symbol, BlockId>> = FxHashMap::default();
@@ -79,11 +79,12 @@ fn check_addresses(
     context: &Context,
     definitions: &[Definition],
     ids: &FxHashMap<Symbol, GlobalId>,
+    text: Passage,
 ) -> Result<(), Fault> {
     let mut misused = Vec::new();
     for constant in context.constants() {
         let Some(global) = context.as_global(constant) else { continue };
-        let Some(id) = ids.get(&Symbol::at(global.index())) else { return Err(first_undefined(context, ids)) };
+        let Some(id) = ids.get(&Symbol::at(global.index())) else { return Err(first_undefined(context, ids, text)) };
         if context.constant_type(constant) != context.ptr_type(definitions[id.index()].global.address_space) {
             misused.push(*id);
         }
@@ -95,11 +96,11 @@ fn check_addresses(
     })
 }
 
-fn first_undefined(context: &Context, ids: &FxHashMap<Symbol, GlobalId>) -> Fault {
-    first_use(context, |token| {
+fn first_undefined(context: &Context, ids: &FxHashMap<Symbol, GlobalId>, text: Passage) -> Fault {
+    first_use(text, |token| {
         let (start, Token(Kind::Global, packed), end) = token else { return None };
-let name = Ident::unpack(start, packed, end);
-        let key = global_key(context, name);
+        let name = Ident::unpack(start, packed, end);
+        let key = global_key(context, text, name);
         // An intrinsic may have been declared under the name that its upgrade gave it.
         let is_known = ids.contains_key(&key) || context.symbol_text(key).starts_with(b"llvm.");
         (!is_known).then(|| format!("`@{}` is not declared or defined", spell_global(context, key)))

@@ -40,8 +40,12 @@ impl Groups {
     }
 
     pub(super) fn apply(&self, context: &Context, definitions: &mut [Definition]) {
-        let extend =
-            |attrs: &mut AttrList, group| *attrs = attrs.map_function(context, |own| own.union(context, group));
+        // Most calls have one of a few lists.
+        let mut extended = FxHashMap::default();
+        let mut extend = |attrs: &mut AttrList, group| {
+            let add_group = || attrs.map_function(context, |own| own.union(context, group));
+            *attrs = *extended.entry((*attrs, group)).or_insert_with(add_group);
+        };
         for Definition { global, groups, .. } in definitions {
             for uses in std::mem::take(groups).chunk_by(|a, b| a.call == b.call) {
                 let group = sum(context, uses.iter().filter_map(|used| self.0.get(&used.number).copied()));

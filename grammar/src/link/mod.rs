@@ -11,19 +11,19 @@ use std::sync::Arc;
 
 use optsim_ir::{Context, Fault, GlobalKind, Intrinsic, MAX_NESTING, Module, NoLayout, parallel_map};
 
+use crate::Parsed;
 use crate::build::{Chunk, Definition};
 use crate::lexer::{Lexer, Placed};
-use crate::{ParseError, Parsed};
+use crate::token::Passage;
 
-pub(crate) fn link(mut context: Context, mut chunks: Vec<Chunk>) -> Result<Parsed, ParseError> {
-    match resolve(&mut context, &mut chunks) {
-        Ok((definitions, warnings)) => Ok(Parsed { module: assemble(context, chunks, definitions), warnings }),
-        Err(fault) => Err(ParseError { fault, text: context.into_source() }),
-    }
+/// `text` serves only to say where a fault is.
+pub(crate) fn link(mut context: Context, mut chunks: Vec<Chunk>, text: &[u8]) -> Result<Parsed, Fault> {
+    let (definitions, warnings) = resolve(&mut context, &mut chunks, Passage::whole(text))?;
+    Ok(Parsed { module: assemble(context, chunks, definitions), warnings })
 }
 
 /// The module's globals in order, and the warnings.
-fn resolve(context: &mut Context, chunks: &mut [Chunk]) -> Result<(Vec<Definition>, Vec<Fault>), Fault> {
+fn resolve(context: &mut Context, chunks: &mut [Chunk], text: Passage) -> Result<(Vec<Definition>, Vec<Fault>), Fault> {
     check_types(context, chunks)?;
     let numbering = nodes::Numbering::new(chunks)?;
     let groups = groups::Groups::new(context, chunks);
@@ -34,10 +34,10 @@ fn resolve(context: &mut Context, chunks: &mut [Chunk]) -> Result<(Vec<Definitio
         numbering.resolve(index, chunk)
     });
     if resolved.contains(&false) {
-        return Err(numbering.first_undefined(context));
+        return Err(numbering.first_undefined(text));
     }
     context.set_parsed_metadata(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk.nodes)).collect());
-    Ok((globals::resolve(context, chunks)?, warnings))
+    Ok((globals::resolve(context, chunks, text)?, warnings))
 }
 
 fn check_types(context: &Context, chunks: &[Chunk]) -> Result<(), Fault> {
@@ -55,9 +55,8 @@ fn check_types(context: &Context, chunks: &[Chunk]) -> Result<(), Fault> {
 }
 
 /// The first token that `describe` has a message for.
-fn first_use(context: &Context, mut describe: impl FnMut(Placed) -> Option<String>) -> Fault {
-    let mut tokens = Lexer::new(context.source(), 0..context.source().len());
-    let found = tokens.find_map(|token| Some(Fault::at(token.0, describe(token)?)));
+fn first_use(text: Passage, mut describe: impl FnMut(Placed) -> Option<String>) -> Fault {
+    let found = Lexer::new(text).find_map(|token| Some(Fault::at(token.0, describe(token)?)));
     found.unwrap_or_else(|| Fault::at(None, "the module refers to something that it does not define"))
 }
 

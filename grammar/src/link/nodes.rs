@@ -1,10 +1,10 @@
 //! From `!7` to the id of a node.
 
-use optsim_ir::{Context, Fault, MdId};
+use optsim_ir::{Fault, MdId};
 
 use super::first_use;
 use crate::build::{Chunk, NumberedNode, Provisional};
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Passage, Token};
 
 pub(super) struct Numbering {
     /// The id of each chunk's first node.
@@ -61,8 +61,8 @@ impl Numbering {
         all_defined
     }
 
-    pub(super) fn first_undefined(&self, context: &Context) -> Fault {
-        first_use(context, |(_, token, _)| match token {
+    pub(super) fn first_undefined(&self, text: Passage) -> Fault {
+        first_use(text, |(_, token, _)| match token {
             Token(Kind::MdNumber, number) if self.index_of(number).is_none() => {
                 Some(format!("the metadata `!{number}` is not defined"))
             }

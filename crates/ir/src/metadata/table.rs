@@ -46,6 +46,12 @@ impl MetadataSegment {
         self.entries.len() - 1
     }
 
+    /// Gives back the room that it has kept for more.
+    pub fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        self.fields.shrink_to_fit();
+    }
+
     /// Visits every reference to a node, so that the parser can turn numbers into ids.
     pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut MdId)) {
         for entry in &mut self.entries {

@@ -1,5 +1,7 @@
 //! The blocks of a function, and its parts on their own for the passes that print them.
 
+use std::iter::successors;
+
 use super::Printer;
 use super::instruction::BodyWriter;
 use super::locals::Locals;
@@ -8,6 +10,13 @@ use crate::{BlockId, GlobalId, InstId, Value};
 
 /// The column of the comment that lists a block's predecessors.
 const PREDECESSORS_COLUMN: usize = 50;
+
+/// Part of a function's text: from a block, or else from the header, up to a block, or else to the end.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stretch {
+    pub(super) first: Option<BlockId>,
+    pub(super) end: Option<BlockId>,
+}
 
 /// Prints one function, with the names and numbers that it has in the whole module's text.
 pub struct FunctionPrinter<'a> {
@@ -46,28 +55,38 @@ impl<'a> FunctionPrinter<'a> {
     }
 
     /// Appends the whole function. `annotate` may add lines before each instruction.
-    pub fn write(&self, out: &mut Vec<u8>, mut annotate: impl FnMut(InstId, &mut Vec<u8>)) {
-        let mut header = self.printer.writer();
-        header.out = std::mem::take(out);
-        header.function_header(self.function, &self.locals);
-        *out = header.out;
-        if let Some(mut writer) = self.body_writer() {
-            let body = writer.body;
-            writer.out.out = std::mem::take(out);
-            writer.out.put(" {");
-            for block in body.blocks() {
-                writer.label(block);
-                for inst in body.insts(block) {
-                    body.debug_records(inst).for_each(|record| writer.debug_record(record));
-                    annotate(inst, &mut writer.out.out);
-                    writer.inst(inst);
-                    writer.out.put("\n");
-                }
-            }
-            writer.out.put("}");
-            *out = writer.out.out;
+    pub fn write(&self, out: &mut Vec<u8>, annotate: impl FnMut(InstId, &mut Vec<u8>)) {
+        self.write_stretch(out, Stretch::default(), annotate);
+    }
+
+    pub(super) fn write_stretch(
+        &self,
+        out: &mut Vec<u8>,
+        Stretch { first, end }: Stretch,
+        mut annotate: impl FnMut(InstId, &mut Vec<u8>),
+    ) {
+        if first.is_none() {
+            let mut header = self.printer.writer();
+            header.out = std::mem::take(out);
+            header.function_header(self.function, &self.locals);
+            *out = header.out;
         }
-        out.push(b'\n');
+        let Some(mut writer) = self.body_writer() else { return out.push(b'\n') };
+        let body = writer.body;
+        writer.out.out = std::mem::take(out);
+        writer.out.put_if(first.is_none(), " {");
+        let blocks = successors(first.or(Some(body.entry())), |block| body.next_block(*block));
+        for block in blocks.take_while(|block| Some(*block) != end) {
+            writer.label(block);
+            for inst in body.insts(block) {
+                body.debug_records(inst).for_each(|record| writer.debug_record(record));
+                annotate(inst, &mut writer.out.out);
+                writer.inst(inst);
+                writer.out.put("\n");
+            }
+        }
+        writer.out.put_if(end.is_none(), "}\n");
+        *out = writer.out.out;
     }
 }
 

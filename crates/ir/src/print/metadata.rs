@@ -51,7 +51,6 @@ impl Writer<'_> {
     }
 
     pub(super) fn numbered_nodes(&mut self, slots: Range<usize>) {
-        self.out.reserve(slots.len() * 128);
         self.put_if(slots.start == 0, "\n");
         for slot in slots {
             let node = self.numbering().nodes[slot];

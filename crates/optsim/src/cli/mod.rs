@@ -140,7 +140,7 @@ fn load<'a>(command: &'a Command, session: &Session) -> Result<(Pipeline<'a>, In
     const WORTH_A_THREAD: usize = 100_000;
     let source = command.source()?;
     let build = || session.pipeline(&command.options);
-    if source.text().len() < WORTH_A_THREAD {
+    if source.size() < WORTH_A_THREAD {
         return Ok((build()?, source.parse()?));
     }
     thread::scope(|scope| {
