@@ -1,11 +1,14 @@
 //! Fixtures: `.ll` files that name their own commands. `docs/fixtures.md` describes them.
 //!
 //! The snapshot tests run them through the library, and `cargo xtask parity` holds them against opt. Both find and
-//! read them here.
+//! read them here, and both take their random modules from here.
+
+mod modules;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use modules::random_module;
 use walkdir::WalkDir;
 
 /// The folder that holds the workspace.

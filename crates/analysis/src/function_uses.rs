@@ -9,12 +9,17 @@ use rustc_hash::FxHashSet;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FunctionUses {
     counts: Vec<u32>,
+    recorded: Option<Vec<(GlobalId, i32)>>,
 }
+
+/// By how much some edits have changed the counts.
+#[derive(Debug)]
+pub struct UseChanges(Box<[(GlobalId, i32)]>);
 
 impl FunctionUses {
     /// Counts the uses in every body, initializer and alias.
     pub fn of(module: &Module) -> Self {
-        let mut uses = Self { counts: vec![0; module.global_bound()] };
+        let mut uses = Self { counts: vec![0; module.global_bound()], recorded: None };
         for (_, global) in module.globals() {
             global.operands().for_each(|operand| uses.add(module, &[operand.into()]));
         }
@@ -52,6 +57,30 @@ impl FunctionUses {
         body.all_insts().for_each(|inst| self.remove(module, body.operands(inst)));
     }
 
+    /// Notes that a function is gone, with its body and all else that it names.
+    pub fn remove_function(&mut self, module: &Module, function: GlobalId) {
+        module.body(function).into_iter().for_each(|body| self.remove_body(module, body));
+        module.global(function).operands().for_each(|operand| self.remove(module, &[operand.into()]));
+    }
+
+    /// Keeps the changes from now on, for [`Self::stop_recording`].
+    pub fn start_recording(&mut self) {
+        self.recorded = Some(Vec::new());
+    }
+
+    /// The sum of the changes that were kept.
+    pub fn stop_recording(&mut self) -> UseChanges {
+        let mut changes = self.recorded.take().unwrap_or_default();
+        changes.sort_unstable_by_key(|(global, _)| *global);
+        let sums = changes.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|(_, by)| by).sum()));
+        UseChanges(sums.collect())
+    }
+
+    /// Notes that the edits behind `changes` are made again.
+    pub fn repeat(&mut self, changes: &UseChanges) {
+        changes.0.iter().for_each(|&(global, change)| self.adjust_global(global, change));
+    }
+
     #[inline]
     fn adjust(&mut self, module: &Module, operands: &[Value], change: i32) {
         for constant in operands.iter().filter_map(|operand| operand.as_const()) {
@@ -79,6 +108,7 @@ impl FunctionUses {
 
     #[inline]
     fn adjust_global(&mut self, global: GlobalId, change: i32) {
+        self.recorded.iter_mut().for_each(|recorded| recorded.push((global, change)));
         if global.index() >= self.counts.len() {
             self.counts.resize(global.index() + 1, 0);
         }

@@ -29,7 +29,7 @@ pub use components::strongly_connected_components;
 pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators};
 pub use facts::{Facts, intersect_ranges};
 pub use frequency::{BlockFrequencies, FrequencyCache};
-pub use function_uses::FunctionUses;
+pub use function_uses::{FunctionUses, UseChanges};
 pub use library::{NoBuiltins, library_function};
 pub use listing::Listing;
 pub use probability::{BranchProbabilities, Probability};

@@ -6,7 +6,7 @@
 //! # Invariants
 //!
 //! - Nothing here decides anything, or changes the IR.
-//! - The inliners log every decision. The loader looks at each call in the module and inlines few, so it logs only while
+//! - The inliners log every decision, unless the log only counts. The loader looks at each call in the module and inlines few, so it logs only while
 //!   an observer watches, and otherwise just counts what it inlines.
 
 mod decision;

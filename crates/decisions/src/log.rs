@@ -38,11 +38,17 @@ pub struct DecisionLog {
     decisions: Vec<Decision>,
     origins: PrimaryMap<SiteId, Origin>,
     sites: FxHashMap<(GlobalId, InstId), SiteId>,
+    is_counting: bool,
     /// How many calls were inlined with no decision logged.
     unlisted: usize,
 }
 
 impl DecisionLog {
+    /// A log that keeps no decision, and only counts the calls that are inlined.
+    pub fn counting() -> Self {
+        Self { is_counting: true, ..Self::default() }
+    }
+
     /// The decisions, in the order of their making.
     pub fn decisions(&self) -> &[Decision] {
         &self.decisions
@@ -67,12 +73,18 @@ impl DecisionLog {
 
     /// The site that a call is.
     pub fn site(&mut self, function: GlobalId, call: InstId) -> SiteId {
+        if self.is_counting {
+            return SiteId::at(0);
+        }
         let written = Origin::Written(WrittenCall { function, call });
         *self.sites.entry((function, call)).or_insert_with(|| self.origins.push(written))
     }
 
     /// Notes that acting on `decision` has copied the callee's call `original` into the caller.
     pub fn note_copy(&mut self, decision: &Decision, original: InstId, copy: InstId) {
+        if self.is_counting {
+            return;
+        }
         let origin = Origin::Copied { original: self.site(decision.callee, original), inlined: decision.site };
         self.sites.insert((decision.caller, copy), self.origins.push(origin));
     }
@@ -85,7 +97,11 @@ impl DecisionLog {
 
     /// Adds a decision that has been acted on.
     pub fn push(&mut self, decision: Decision) {
-        self.decisions.push(decision);
+        if self.is_counting {
+            self.unlisted += usize::from(decision.outcome == Outcome::Inlined);
+        } else {
+            self.decisions.push(decision);
+        }
     }
 
     /// Counts a call that was inlined, in the place of logging the decision.

@@ -2,7 +2,7 @@
 
 use optsim_ir::{InstId, Value};
 
-use crate::{CostBenefit, NoBenefitAnalysis};
+use crate::{CostBenefit, NoBenefitAnalysis, Site};
 
 /// Takes the events of one assessment. `()` takes them for nothing, and a `Vec` keeps them.
 pub trait Sink {
@@ -41,6 +41,8 @@ pub enum Event {
     Enter(InstId),
     /// The instruction is known to give a constant, or a value of the caller.
     Known(Value),
+    /// The instruction is an indirect call whose target is now known, and gets a walk of its own, which says nothing.
+    Nested(Site),
     /// The instruction is a call that must not be duplicated.
     NoDuplicate,
     /// The instruction is this many lines of assembly.

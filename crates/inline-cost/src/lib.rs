@@ -8,7 +8,8 @@
 //! 4. `benefit`: at a hot call under an instrumentation profile, the cycles saved against the size added.
 //! 5. Otherwise it is inlined if its cost is below its threshold.
 //!
-//! `deferral` can then hold a call back for the sake of the caller's own callers.
+//! `deferral` can then hold a call back for the sake of the caller's own callers. `precedent` says for which other
+//! thresholds an answer holds, so that a sweep need not ask again.
 //!
 //! # Invariants
 //!
@@ -28,6 +29,7 @@ mod ledger;
 mod listing;
 mod model;
 mod options;
+mod precedent;
 mod remark;
 mod site;
 mod threshold;
@@ -41,6 +43,7 @@ pub use events::{CostCause, Event, Saving, Sink, ThresholdCause};
 pub use knobs::COST_MULTIPLIER_ATTRIBUTE;
 pub use model::CostModel;
 pub use options::CostOptions;
+pub use precedent::Precedent;
 pub use remark::InlineRemarkExt;
 pub use site::{Scene, Site};
 pub use verdict::{Assessment, Reason, Verdict};

@@ -83,13 +83,17 @@ impl CostModel {
 
     /// Decides a call, and tells `sink` how. Pass `&mut ()` to hear nothing.
     pub fn assess(&mut self, scene: &Scene, site: Site, sink: &mut impl Sink) -> Assessment {
-        if let Some(verdict) = self.by_attributes(scene, site) {
-            verdict.into()
-        } else if self.rules.options.all_viable && check_viable(scene.module, site.callee).is_ok() {
-            Verdict::Always(Reason::AllViable).into()
-        } else {
-            self.weigh(scene, site, site.callee, sink).assessment
+        match self.without_walking(scene, site) {
+            Some(verdict) => verdict.into(),
+            None => self.weigh(scene, site, site.callee, sink).assessment,
         }
+    }
+
+    pub(crate) fn without_walking(&mut self, scene: &Scene, site: Site) -> Option<Verdict> {
+        self.by_attributes(scene, site).or_else(|| {
+            let is_forced = self.rules.options.all_viable && check_viable(scene.module, site.callee).is_ok();
+            is_forced.then_some(Verdict::Always(Reason::AllViable))
+        })
     }
 
     /// Decides a call by its cost alone, on the target of the function `priced_as`.

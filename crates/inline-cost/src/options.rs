@@ -107,6 +107,34 @@ options! {
 }
 
 impl CostOptions {
+    /// The flags that do no more than set the threshold of some calls.
+    pub fn thresholds(&self) -> [Option<i32>; 7] {
+        [
+            self.threshold,
+            Some(self.default_threshold),
+            Some(self.hint_threshold),
+            Some(self.hot_site_threshold),
+            self.locally_hot_site_threshold,
+            Some(self.cold_site_threshold),
+            self.cold_callee_threshold,
+        ]
+    }
+
+    /// The same options with those flags levelled. Whether any call can be locally hot stays as it is.
+    #[must_use]
+    pub fn without_thresholds(&self) -> Self {
+        Self {
+            threshold: None,
+            default_threshold: 0,
+            hint_threshold: 0,
+            hot_site_threshold: 0,
+            locally_hot_site_threshold: self.locally_hot_site_threshold.and(Some(0)),
+            cold_site_threshold: 0,
+            cold_callee_threshold: None,
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn table_limits(&self) -> TableLimits {
         TableLimits {
             fewest_cases: self.table_fewest_cases,

@@ -9,6 +9,7 @@ use crate::{CostCause, CostOptions, Scene, Sink, Site, ThresholdCause};
 const OPT_SIZE_THRESHOLD: i32 = 50;
 const MIN_SIZE_THRESHOLD: i32 = 5;
 const COLD_CALLEE_THRESHOLD: i32 = 45;
+const DEVIRTUALIZED_THRESHOLD: i32 = 100;
 
 const SINGLE_BLOCK_PERCENT: i32 = 50;
 const VECTOR_PERCENT: i32 = 150;
@@ -27,31 +28,106 @@ pub(crate) struct Bonuses {
 }
 
 /// How a call or its callee stands out by how often it runs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Temperature {
-    /// The threshold becomes this, even if it was higher.
-    HotSite(ThresholdCause, i32),
+    HotSite,
+    LocallyHotSite,
     ColdSite,
     HotCallee,
     ColdCallee,
 }
 
-/// Enters in the ledger all that depends on the call alone, starting from the threshold `base`.
+/// The facts about a call that pick its threshold from among the flags.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standing {
+    /// Whether it is an indirect call whose target the walk of another call has found.
+    is_nested: bool,
+    is_dead_end: bool,
+    wants_min_size: bool,
+    wants_small_size: bool,
+    has_hint: bool,
+    /// It counts neither at a dead end nor where size is all.
+    temperature: Option<Temperature>,
+}
+
+impl Standing {
+    pub(crate) fn of(scene: &Scene, options: &CostOptions, site: Site, is_nested: bool) -> Self {
+        let (is_dead_end, wants_min_size) =
+            (leads_to_unreachable(scene, site), scene.has(site.caller, AttrKind::MinSize));
+        Self {
+            is_nested,
+            is_dead_end,
+            wants_min_size,
+            wants_small_size: scene.has(site.caller, AttrKind::OptSize),
+            has_hint: scene.has(site.callee, AttrKind::InlineHint),
+            temperature: if is_dead_end || wants_min_size { None } else { temperature(scene, options, site) },
+        }
+    }
+
+    /// The threshold before any bonus.
+    #[inline]
+    pub(crate) fn threshold(self, options: &CostOptions) -> i32 {
+        let mut unheard = ();
+        let mut ledger = Ledger::new(&mut unheard);
+        self.enter_threshold(options, &mut ledger);
+        ledger.threshold()
+    }
+
+    #[inline]
+    fn enter_threshold(self, options: &CostOptions, ledger: &mut Ledger<impl Sink>) {
+        use ThresholdCause as By;
+        let base = options.threshold.unwrap_or(options.default_threshold);
+        ledger.set_threshold(By::Base, if self.is_nested { DEVIRTUALIZED_THRESHOLD } else { base });
+        let mut bound = |cause, pick: fn(i32, i32) -> i32, limit: Option<i32>| {
+            if let Some(limit) = limit {
+                ledger.set_threshold(cause, pick(ledger.threshold(), limit));
+            }
+        };
+        let outright = |_, limit| limit;
+        // Whoever names a threshold gets it, whatever the size attributes say.
+        let by_default = |limit| options.threshold.is_none().then_some(limit);
+
+        if self.is_dead_end {
+            return bound(By::DeadEnd, outright, Some(0));
+        } else if self.wants_min_size {
+            return bound(By::MinSize, i32::min, by_default(MIN_SIZE_THRESHOLD));
+        }
+        bound(By::OptSize, i32::min, by_default(OPT_SIZE_THRESHOLD).filter(|_| self.wants_small_size));
+        bound(By::InlineHint, i32::max, self.has_hint.then_some(options.hint_threshold));
+        match self.temperature {
+            Some(Temperature::HotSite) => bound(By::HotSite, outright, Some(options.hot_site_threshold)),
+            Some(Temperature::LocallyHotSite) => {
+                bound(By::LocallyHotSite, outright, options.locally_hot_site_threshold)
+            }
+            Some(Temperature::ColdSite) => bound(By::ColdSite, i32::min, Some(options.cold_site_threshold)),
+            Some(Temperature::HotCallee) => bound(By::HotCallee, i32::max, Some(options.hint_threshold)),
+            Some(Temperature::ColdCallee) => {
+                bound(By::ColdCallee, i32::min, options.cold_callee_threshold.or(by_default(COLD_CALLEE_THRESHOLD)));
+            }
+            None => {}
+        }
+    }
+
+    /// A cold call gets no bonus, not even for being the last: growing its caller could keep that from being inlined.
+    fn gets_bonuses(self) -> bool {
+        !self.is_dead_end && !matches!(self.temperature, Some(Temperature::ColdSite | Temperature::ColdCallee))
+    }
+}
+
+/// Enters in the ledger all that depends on the call alone.
 ///
 /// Every bonus is granted up front, so that the threshold only falls and the walk can stop once the cost passes it.
 pub(crate) fn open(
     scene: &Scene,
     options: &CostOptions,
     site: Site,
-    base: i32,
+    is_nested: bool,
     ledger: &mut Ledger<impl Sink>,
 ) -> Bonuses {
-    ledger.set_threshold(ThresholdCause::Base, base);
-    let mut bonuses = Bonuses::default();
-    if leads_to_unreachable(scene, site) {
-        ledger.set_threshold(ThresholdCause::DeadEnd, 0);
-    } else if adjust(scene, options, site, ledger) {
-        if !scene.has(site.caller, AttrKind::MinSize) {
+    let (standing, mut bonuses) = (Standing::of(scene, options, site, is_nested), Bonuses::default());
+    standing.enter_threshold(options, ledger);
+    if standing.gets_bonuses() {
+        if !standing.wants_min_size {
             bonuses.single_block = ledger.threshold().wrapping_mul(SINGLE_BLOCK_PERCENT) / 100;
             bonuses.vectors = ledger.threshold().wrapping_mul(VECTOR_PERCENT) / 100;
             ledger.allow(ThresholdCause::SingleBlock, bonuses.single_block);
@@ -69,54 +145,13 @@ pub(crate) fn open(
     bonuses
 }
 
-/// Moves the threshold by attributes and by hotness. Says whether the call may have bonuses: a cold one gets none, not
-/// even for being the last, since growing its caller could keep that from being inlined.
-fn adjust(scene: &Scene, options: &CostOptions, site: Site, ledger: &mut Ledger<impl Sink>) -> bool {
-    let mut bound = |cause, pick: fn(i32, i32) -> i32, limit: Option<i32>| {
-        if let Some(limit) = limit {
-            ledger.set_threshold(cause, pick(ledger.threshold(), limit));
-        }
-    };
-    // Whoever names a threshold gets it, whatever the size attributes say.
-    let by_default = |limit| options.threshold.is_none().then_some(limit);
-
-    if scene.has(site.caller, AttrKind::MinSize) {
-        bound(ThresholdCause::MinSize, i32::min, by_default(MIN_SIZE_THRESHOLD));
-        return true;
-    }
-    if scene.has(site.caller, AttrKind::OptSize) {
-        bound(ThresholdCause::OptSize, i32::min, by_default(OPT_SIZE_THRESHOLD));
-    }
-    if scene.has(site.callee, AttrKind::InlineHint) {
-        bound(ThresholdCause::InlineHint, i32::max, Some(options.hint_threshold));
-    }
-    let temperature = temperature(scene, options, site);
-    match temperature {
-        Some(Temperature::HotSite(cause, threshold)) => bound(cause, |_, hot| hot, Some(threshold)),
-        Some(Temperature::ColdSite) => bound(ThresholdCause::ColdSite, i32::min, Some(options.cold_site_threshold)),
-        Some(Temperature::HotCallee) => bound(ThresholdCause::HotCallee, i32::max, Some(options.hint_threshold)),
-        Some(Temperature::ColdCallee) => {
-            bound(
-                ThresholdCause::ColdCallee,
-                i32::min,
-                options.cold_callee_threshold.or(by_default(COLD_CALLEE_THRESHOLD)),
-            );
-        }
-        None => {}
-    }
-    !matches!(temperature, Some(Temperature::ColdSite | Temperature::ColdCallee))
-}
-
 /// What is known of the call comes before what is known of the callee.
 fn temperature(scene: &Scene, options: &CostOptions, site: Site) -> Option<Temperature> {
     let wants_speed = !scene.has(site.caller, AttrKind::OptSize);
     if wants_speed && scene.is_hot(site) {
-        Some(Temperature::HotSite(ThresholdCause::HotSite, options.hot_site_threshold))
-    } else if let Some(threshold) = options.locally_hot_site_threshold
-        && wants_speed
-        && is_locally_hot(scene, options, site)
-    {
-        Some(Temperature::HotSite(ThresholdCause::LocallyHotSite, threshold))
+        Some(Temperature::HotSite)
+    } else if options.locally_hot_site_threshold.is_some() && wants_speed && is_locally_hot(scene, options, site) {
+        Some(Temperature::LocallyHotSite)
     } else if is_cold(scene, options, site) {
         Some(Temperature::ColdSite)
     } else if scene.hotness?.is_entry_hot(scene.module, site.callee) {

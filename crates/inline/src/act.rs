@@ -3,10 +3,10 @@
 use optsim_analysis::{BlockFrequencies, FrequencyCache, FunctionUses, Hotness};
 use optsim_decisions::{Advice, Decision, DecisionLog, Moment, Observer, Outcome, Pass};
 use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
-use optsim_ir::{Attr, BlockId, Body, GlobalId, InstId, Module, Symbol};
+use optsim_ir::{Attr, BlockId, Body, EntitySet, GlobalId, InstId, Module, Symbol};
 use optsim_remarks::{Kind, Remarks};
 use optsim_transform::memprof::{HintKeeper, HintOptions};
-use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, Overgrown, inline_call_reporting};
+use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, Obstacle, Overgrown, inline_call_reporting};
 use rustc_hash::FxHashMap;
 
 use crate::dead::comdat_sizes;
@@ -48,6 +48,7 @@ pub struct Inliner<'a> {
     pub(crate) known: Known<'a>,
     pub(crate) comdat_sizes: FxHashMap<Symbol, usize>,
     pub(crate) growth: Growth,
+    pub(crate) deleted: EntitySet<GlobalId>,
     hints: HintKeeper<'a>,
     observer: Option<&'a mut dyn Observer>,
 }
@@ -97,17 +98,23 @@ pub(crate) fn mark_call(module: &mut Module, site: Site, attribute: Attr) {
 
 impl<'a> Inliner<'a> {
     /// Prepares a pass, which adds its decisions to `log`. Whether `remarks` prints missed ones bears on costs.
-    pub fn new(module: &Module, settings: Settings<'a>, log: &'a mut DecisionLog, remarks: &Remarks) -> Self {
-        let (uses, frequencies) = (FunctionUses::of(module), FrequencyCache::new(module));
+    pub fn new(
+        module: &Module,
+        uses: FunctionUses,
+        settings: Settings<'a>,
+        log: &'a mut DecisionLog,
+        remarks: &Remarks,
+    ) -> Self {
         Self {
             hints: HintKeeper::new(settings.hints),
             settings,
             log,
             costs: CostModel::new(module, settings.costs.clone())
                 .with_missed_remarks(remarks.printed(Kind::Missed, PASS)),
-            known: Known { uses, frequencies, hotness: settings.hotness },
+            known: Known { uses, frequencies: FrequencyCache::new(module), hotness: settings.hotness },
             comdat_sizes: comdat_sizes(module),
             growth: Growth::new(module, settings.mechanics.growth_limit),
+            deleted: EntitySet::new(),
             observer: None,
         }
     }
@@ -192,11 +199,9 @@ impl<'a> Inliner<'a> {
         let mut decision = self.decision(module, site, advice, Outcome::Left);
         let mut done = None;
         if matches!(advice, Advice::Inline(_) | Advice::Mandatory) {
-            let request = self.request(module, site, patching, remarks);
-            match inline_call_reporting(module, request, Some(&mut self.known.uses), &mut self.hints, remarks) {
+            match self.rewrite(module, site, patching, remarks) {
                 Ok(inlined) => {
                     decision.outcome = Outcome::Inlined;
-                    self.patch_frequencies(module, site, block, &inlined, patching);
                     inlined
                         .copied_calls
                         .iter()
@@ -213,6 +218,29 @@ impl<'a> Inliner<'a> {
         Ok(done)
     }
 
+    /// Inlines a call, and keeps the use counts and the frequencies up.
+    pub(crate) fn rewrite(
+        &mut self,
+        module: &mut Module,
+        site: Site,
+        patching: Patching,
+        remarks: &mut Remarks,
+    ) -> Result<Inlined, Obstacle> {
+        let block = caller_body(module, site).block_of(site.call).expect("the call stands");
+        let request = self.request(module, site, patching, remarks);
+        let inlined = inline_call_reporting(module, request, Some(&mut self.known.uses), &mut self.hints, remarks)?;
+        self.patch_frequencies(module, site, block, &inlined, patching);
+        Ok(inlined)
+    }
+
+    /// Ends a run of inlinings into one caller.
+    pub(crate) fn end_batch(&mut self, module: &mut Module, caller: GlobalId) {
+        self.known.frequencies.take(caller);
+        if module.contains(caller) {
+            module.body_mut(caller).shrink_to_fit();
+        }
+    }
+
     fn request(&self, module: &Module, site: Site, patching: Patching, remarks: &Remarks) -> InlineRequest<'a> {
         // The frequencies to patch are those from before the first inlining, so they can't be left for later.
         if patching != Patching::Never || remarks.wants_hotness() {
@@ -221,6 +249,10 @@ impl<'a> Inliner<'a> {
         let mut scene = self.known.scene(module);
         scene.frequencies.take_if(|_| patching == Patching::Never);
         let count = scene.hotness.and_then(|_| scene.call_count(site)).unwrap_or(0);
+        // So it is with the callee's, if the call's count is about to be taken off its weights.
+        if count > 0 && patching != Patching::Never {
+            self.known.frequencies.get(module, site.callee);
+        }
         InlineRequest { count: Some(count), ..InlineRequest::new(site.caller, site.call, self.settings.mechanics) }
     }
 

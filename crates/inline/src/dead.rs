@@ -1,6 +1,6 @@
 //! Deleting functions that nothing uses any more.
 
-use optsim_ir::{GlobalId, Module, Symbol, Value};
+use optsim_ir::{GlobalId, Module, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::Inliner;
@@ -26,10 +26,22 @@ impl Inliner<'_> {
 
     /// Deletes a dead function. Its callees may then be down to their last call.
     pub(crate) fn delete(&mut self, module: &mut Module, function: GlobalId) {
+        self.write_off(module, function);
+        self.known.uses.remove_function(module, function);
+        self.discard(module, function);
+    }
+
+    pub(crate) fn write_off(&mut self, module: &Module, function: GlobalId) {
         self.growth.release(module, function);
+        self.deleted.insert(function);
+    }
+
+    pub(crate) fn is_deleted(&self, function: GlobalId) -> bool {
+        self.deleted.contains(function)
+    }
+
+    pub(crate) fn discard(&mut self, module: &mut Module, function: GlobalId) {
         self.known.frequencies.take(function);
-        module.body(function).into_iter().for_each(|body| self.known.uses.remove_body(module, body));
-        module.global(function).operands().for_each(|operand| self.known.uses.remove(module, &[Value::Const(operand)]));
         module.remove_global(function);
     }
 

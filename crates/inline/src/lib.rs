@@ -7,6 +7,8 @@
 //! A user's [`Heuristic`] is a policy that sees a site as a [`Candidate`], whose facts `features` lists by name. An
 //! observer sees each site too, and has no say.
 //!
+//! `reuse` lets the runs of a sweep share their work, through a [`Memory`].
+//!
 //! # Invariants
 //!
 //! - A policy only reads. Whatever it advises, the pass ends.
@@ -24,6 +26,7 @@ mod options;
 mod order;
 mod policy;
 mod report;
+mod reuse;
 
 pub use act::{Halt, Inliner, Settings};
 pub use candidate::{Candidate, Party};
@@ -31,4 +34,5 @@ pub use features::{Feature, FeatureValue};
 pub use heuristic::{ByHeuristic, Heuristic, HeuristicError};
 pub use options::{InlinerOptions, Priority, PriorityOptions, ReplayOptions};
 pub use order::{ComponentInliner, inline_always, inline_by_priority};
-pub use policy::{ByCost, MandatoryOnly, Policy, Replaying};
+pub use policy::{Builtin, ByCost, MandatoryOnly, Policy, Replaying};
+pub use reuse::Memory;

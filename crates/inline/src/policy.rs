@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use optsim_decisions::{Advice, Moment};
-use optsim_inline_cost::{CostModel, Reason, Scene, Site, Verdict, check_viable};
+use optsim_inline_cost::{CostModel, Precedent, Reason, Scene, Site, Verdict, check_viable};
 use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
 use crate::{HeuristicError, ReplayOptions};
@@ -15,6 +15,30 @@ pub trait Policy {
     /// # Errors
     /// Only a user's heuristic can fail.
     fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError>;
+
+    /// Which of LLVM's policies it is, if any. Only their advice can be reused by another run.
+    fn builtin(&self) -> Option<Builtin> {
+        None
+    }
+}
+
+/// Names one of LLVM's policies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    /// [`ByCost`].
+    ByCost,
+    /// [`MandatoryOnly`].
+    MandatoryOnly,
+}
+
+impl Builtin {
+    /// Whether the policy would inline a call, were there no deferral.
+    pub(crate) fn precedent(self, costs: &mut CostModel, scene: &Scene, site: Site) -> Precedent {
+        match self {
+            Self::ByCost => costs.precedent(scene, site),
+            Self::MandatoryOnly => Precedent::unconditional(is_demanded(costs, scene, site)),
+        }
+    }
 }
 
 /// LLVM's own policy: the verdict of the cost model.
@@ -40,6 +64,10 @@ impl Policy for ByCost {
     fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError> {
         Ok(Self::advice(costs, scene, site))
     }
+
+    fn builtin(&self) -> Option<Builtin> {
+        Some(Builtin::ByCost)
+    }
 }
 
 /// Inlines only what `alwaysinline` demands.
@@ -48,9 +76,16 @@ pub struct MandatoryOnly;
 
 impl Policy for MandatoryOnly {
     fn advise(&self, costs: &mut CostModel, scene: &Scene, site: Site) -> Result<Advice, HeuristicError> {
-        let is_demanded = site.caller != site.callee && costs.by_attributes(scene, site).is_some_and(Verdict::inlines);
-        Ok(if is_demanded { Advice::Mandatory } else { Advice::Ignore })
+        Ok(if is_demanded(costs, scene, site) { Advice::Mandatory } else { Advice::Ignore })
     }
+
+    fn builtin(&self) -> Option<Builtin> {
+        Some(Builtin::MandatoryOnly)
+    }
+}
+
+fn is_demanded(costs: &mut CostModel, scene: &Scene, site: Site) -> bool {
+    site.caller != site.callee && costs.by_attributes(scene, site).is_some_and(Verdict::inlines)
 }
 
 /// Follows a replay file, and another policy where that has nothing to say.

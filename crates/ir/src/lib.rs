@@ -67,7 +67,7 @@ pub use text::{Symbol, Text, TextPacker};
 pub use type_layout::{NoLayout, TypeLayout};
 pub use types::{FloatKind, Signature, StructBody, StructName, Type, TypeId};
 pub use typing::TypedOperand;
-pub use verify::{verify, verify_input};
+pub use verify::{verify, verify_functions, verify_input};
 
 /// How deep types, constants and metadata written in place may nest.
 pub const MAX_NESTING: usize = 512;

@@ -72,6 +72,21 @@ impl Module {
         }
     }
 
+    /// Gives the globals back the state that they have in `earlier`, of which this module is a fork. The context keeps
+    /// all that it has gained, and the declarations that were added stay, so a body from before is still good after.
+    pub fn rewind(&mut self, earlier: &Self) {
+        self.globals[..earlier.globals.len()].clone_from_slice(&earlier.globals);
+        self.by_name.clone_from(&earlier.by_name);
+        for added in (earlier.globals.len()..self.globals.len()).map(GlobalId::at) {
+            self.enter_name(added, self.global(added).name);
+        }
+    }
+
+    /// Drops the locations and the debug records of all bodies.
+    pub fn drop_debug_info(&mut self) {
+        self.globals.iter_mut().flatten().filter_map(Global::body_mut).for_each(Body::drop_debug_info);
+    }
+
     /// The architecture in the triple.
     pub fn arch(&self) -> Arch {
         Arch::of(self.text(self.triple))

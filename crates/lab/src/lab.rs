@@ -65,16 +65,29 @@ impl<'a> Lab<'a> {
         options: &Options,
         observer: Option<&mut dyn Observer>,
     ) -> Result<(Trial, Vec<Remark>), Error> {
+        let mut module = module.clone();
+        let (log, remarks) = self.with_pipeline(options, |pipeline, remarks| {
+            pipeline.run(&mut module, remarks, DecisionLog::default(), observer)
+        })?;
+        Ok((Trial { module, log }, remarks))
+    }
+
+    /// Lends `run` the passes that [`Self::run`] would run, and keeps their warnings.
+    pub(crate) fn with_pipeline<R>(
+        &self,
+        options: &Options,
+        run: impl FnOnce(&Pipeline, &mut Remarks) -> Result<R, Error>,
+    ) -> Result<(R, Vec<Remark>), Error> {
         let mut options = options.clone();
         if options.pipeline.passes.is_empty() {
             let loader = if options.sample.file.is_some() { "sample-profile," } else { "" };
             options.pipeline.passes = format!("{loader}require<profile-summary>,cgscc(inline)");
         }
-        let (mut module, mut remarks) = (module.clone(), Remarks::new(options.remarks.clone()));
-        let log = Pipeline::build(&options, self.profiles, self.heuristic)?.run(&mut module, &mut remarks, observer)?;
+        let mut remarks = Remarks::new(options.remarks.clone());
+        let result = run(&Pipeline::build(&options, self.profiles, self.heuristic)?, &mut remarks)?;
         let transcript = remarks.finish();
         transcript.warnings.into_iter().for_each(|warning| self.warn(warning));
-        Ok((Trial { module, log }, transcript.remarks))
+        Ok((result, transcript.remarks))
     }
 
     /// Does the jobs on all cores, and gives their results in order, or the first error in that order.

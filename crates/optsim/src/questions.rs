@@ -10,7 +10,7 @@ use optsim_lab::sweep::Measure;
 use optsim_lab::why::WhyOptions;
 use optsim_lab::{Answer, Lab, Look, contexts, diff, features, report, sweep, to_json, why};
 use optsim_memprof::{AllocationContext, ProfiledStacks};
-use optsim_pipeline::{HeapProfileFile, Options};
+use optsim_pipeline::{DecisionLog, HeapProfileFile, Options};
 use optsim_remarks::Remarks;
 
 use crate::source::read_source;
@@ -109,7 +109,7 @@ impl Session {
     ) -> Result<Answer<contexts::Report>, Error> {
         let mut remarks = Remarks::new(options.remarks.clone());
         if !options.pipeline.passes.is_empty() {
-            input.run(&self.pipeline(options)?, &mut remarks)?;
+            input.run(&self.pipeline(options)?, &mut remarks, DecisionLog::counting())?;
         }
         let mut module = input.module;
         let (contexts, profiled) = match profile {

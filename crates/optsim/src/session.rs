@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use optsim_inline::Heuristic;
 use optsim_lab::Progress;
-use optsim_pipeline::{Options, Pipeline, Profiles};
+use optsim_pipeline::{DecisionLog, Options, Pipeline, Profiles};
 use optsim_remarks::Remarks;
 
 use crate::{Error, Input, Outcome, source};
@@ -63,7 +63,7 @@ impl Session {
     /// Runs the passes that `options` name. No file is written.
     pub fn run(&self, mut input: Input, options: &Options) -> Result<Outcome, Error> {
         let mut remarks = Remarks::new(options.remarks.clone());
-        let decisions = input.run(&self.pipeline(options)?, &mut remarks)?;
+        let decisions = input.run(&self.pipeline(options)?, &mut remarks, DecisionLog::default())?;
         Ok(Outcome { module: input.module, decisions, transcript: remarks.finish(), options: options.remarks.clone() })
     }
 

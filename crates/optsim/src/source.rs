@@ -138,9 +138,14 @@ impl Input {
         std::mem::take(&mut self.warnings)
     }
 
-    pub(crate) fn run(&mut self, pipeline: &Pipeline<'_>, remarks: &mut Remarks) -> Result<DecisionLog, Error> {
+    pub(crate) fn run(
+        &mut self,
+        pipeline: &Pipeline<'_>,
+        remarks: &mut Remarks,
+        log: DecisionLog,
+    ) -> Result<DecisionLog, Error> {
         self.take_warnings().into_iter().for_each(|warning| remarks.warn(warning));
-        Ok(pipeline.run(&mut self.module, remarks, None)?)
+        Ok(pipeline.run(&mut self.module, remarks, log, None)?)
     }
 }
 

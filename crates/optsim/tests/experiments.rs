@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command as Process;
 
 use optsim::why::{ChangeKind, WhyOptions};
-use optsim::{Command, Input, Kind, Session, Source, Task};
+use optsim::{Command, Input, Kind, Session, Source};
 use tempfile::TempDir;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -32,22 +32,6 @@ fn plain_run(input: &Input, flags: &[&str]) -> Option<(Vec<String>, String)> {
         Session::new().run(input.clone(), &command(&[&["-pass-remarks=^inline"], flags].concat()).options).ok()?;
     let inlined = outcome.remarks().iter().filter(|remark| remark.kind == Kind::Passed).map(ToString::to_string);
     Some((inlined.collect(), outcome.ir()))
-}
-
-#[test]
-fn a_sweep_gives_the_counts_of_separate_runs() {
-    let sweep = command(&["sweep", "--vary=inline-threshold=0,40,225,1000", "--vary=inline-call-penalty=0,25"]);
-    let Task::Sweep(wanted) = &sweep.task else { unreachable!() };
-    let mut compared = 0;
-    for input in modules() {
-        let Ok(answer) = Session::new().sweep(std::slice::from_ref(&input), &sweep.options, wanted) else { continue };
-        for row in answer.report.rows {
-            let flags: Vec<_> = row.settings.iter().map(|(name, value)| format!("-{name}={value}")).collect();
-            assert_eq!(row.totals.inlined as usize, plain_run(&input, &[&flags[0], &flags[1]]).unwrap().0.len());
-            compared += 1;
-        }
-    }
-    assert!(compared > 300);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `cgscc(...)`: passes that take turns on each component of the call graph.
 
-use optsim_inline::{ComponentInliner, Policy};
+use optsim_analysis::{BottomUp, FunctionUses};
+use optsim_inline::{ComponentInliner, Memory, Policy};
 use optsim_ir::Module;
 
 use crate::Error;
@@ -16,12 +17,34 @@ pub(crate) enum SccStep {
     Function(FunctionPass),
 }
 
-pub(crate) fn run(steps: &[SccStep], module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
+/// What runs that start from the same module keep for one another.
+pub(crate) struct Kept {
+    uses: FunctionUses,
+    walk: BottomUp,
+    memory: Memory,
+}
+
+impl Kept {
+    pub(crate) fn of(module: &Module) -> Self {
+        Self { uses: FunctionUses::of(module), walk: BottomUp::new(module), memory: Memory::default() }
+    }
+}
+
+pub(crate) fn run(
+    steps: &[SccStep],
+    module: &mut Module,
+    run: &mut Run<'_>,
+    kept: Option<&mut Kept>,
+) -> Result<(), Error> {
     if steps.iter().any(|step| matches!(step, SccStep::Inline(_))) {
         run.expect_costs(module);
     }
-    with_inliner(module, run, |module, inliner, run| {
-        let mut walk = ComponentInliner::new(module, inliner);
+    let (uses, order, memory) = match kept {
+        Some(Kept { uses, walk, memory }) => (uses.clone(), walk.clone(), Some(memory)),
+        None => (FunctionUses::of(module), BottomUp::new(module), None),
+    };
+    with_inliner(module, uses, run, |module, inliner, run| {
+        let mut walk = ComponentInliner::new(module, inliner, order, memory);
         while walk.advance() {
             for step in steps {
                 match step {

@@ -38,6 +38,8 @@ macro_rules! option_groups {
     };
 }
 
+pub(crate) const INLINERS_BY_COST: [&str; 4] =
+    ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline"];
 const INLINERS: [&str; 5] =
     ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline", "always-inline"];
 const ALL_THAT_INLINE: [&str; 7] = [
@@ -61,7 +63,7 @@ option_groups! {
     inference: InferenceOptions => ["sample-profile"],
     inliner: InlinerOptions => INLINERS,
     replay: ReplayOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first"],
-    policy: PolicyOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline"],
+    policy: PolicyOptions => INLINERS_BY_COST,
     priority: PriorityOptions => ["module-inline"],
     cost: CostOptions => ALL_THAT_INLINE,
     inlining: InliningOptions => ALL_THAT_INLINE,

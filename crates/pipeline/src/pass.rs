@@ -26,7 +26,8 @@ pub struct PassInfo {
 #[derive(Debug)]
 pub(crate) enum Build {
     Module(fn(&Setup<'_>) -> Result<ModulePass, Error>),
-
+    /// A module pass that stands for a whole `cgscc(...)`.
+    Components(fn(&Setup<'_>) -> Result<Vec<SccStep>, Error>),
     Scc(fn(&Setup<'_>) -> Result<SccStep, Error>),
     Function(fn(&Setup<'_>) -> Result<FunctionPass, Error>),
     /// A function pass that changes nothing, but must first look at the whole module. Alone in its list, it is given
@@ -85,7 +86,7 @@ impl PassInfo {
 
     pub(crate) fn level(&self) -> Level {
         match self.build {
-            Build::Module(_) => Level::Module,
+            Build::Module(_) | Build::Components(_) => Level::Module,
             Build::Scc(_) => Level::Scc,
             Build::Function(_) | Build::Survey(_) => Level::Function,
         }

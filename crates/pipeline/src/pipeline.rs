@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use optsim_decisions::{DecisionLog, Observer};
 use optsim_inline::Heuristic;
-use optsim_ir::Module;
+use optsim_ir::{Fault, Module};
 use optsim_remarks::Remarks;
 
 use crate::cgscc::{self, SccStep};
+use crate::options::INLINERS_BY_COST;
 use crate::pass::{Build, FunctionPass, Level, ModulePass, Setup, run_on_functions};
 use crate::plan::{PlannedPass, Stage};
 use crate::run::Run;
@@ -15,7 +16,7 @@ use crate::{Error, Options, Plan, Profiles};
 
 /// Passes that are ready to run, with their profiles loaded.
 pub struct Pipeline<'a> {
-    options: &'a Options,
+    pub(crate) options: &'a Options,
     plan: Plan,
     /// One for each stage of the plan.
     stages: Vec<ReadyStage>,
@@ -40,31 +41,57 @@ impl<'a> Pipeline<'a> {
         Ok(Self { options, stages: stages.collect::<Result<_, _>>()?, plan })
     }
 
-    /// Runs the passes over a verified module, and returns what they decided to inline. After an error the module is of
-    /// no use.
+    /// Runs the passes over a verified module, and returns `log` with what they decided to inline. After an error the
+    /// module is of no use.
     pub fn run(
         &self,
         module: &mut Module,
         remarks: &mut Remarks,
+        log: DecisionLog,
         observer: Option<&mut dyn Observer>,
     ) -> Result<DecisionLog, Error> {
-        let options = self.options;
-        for (flag, reader) in options.unread(|pass| self.plan.contains(pass)) {
-            remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
-        }
-        let mut run = Run::new(options, remarks, observer.map(|observer| observer as _));
-        for (index, stage) in self.stages.iter().enumerate() {
-            let is_last = index + 1 == self.stages.len();
-            run.verify_next = options.pipeline.verify_each || (is_last && !options.pipeline.disable_verify);
-            stage.run(module, &mut run)?;
-            if run.verify_next {
-                let blame = |fault| Error::Pass(format!("a pass made invalid IR, which is a bug in optsim: {fault}"));
-                optsim_ir::verify(module).map_err(blame)?;
-            }
-        }
+        let mut run = Run::new(self.options, remarks, log, observer.map(|observer| observer as _));
+        self.warn_of_unread_flags(&mut run);
+        self.run_stages(self.stages.len(), module, &mut run)?;
         run.warn_of_unloaded_summary(module);
         Ok(run.decisions)
     }
+
+    pub(crate) fn warn_of_unread_flags(&self, run: &mut Run<'_>) {
+        for (flag, reader) in self.options.unread(|pass| self.plan.contains(pass)) {
+            run.remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
+        }
+    }
+
+    /// Runs the first `count` stages.
+    pub(crate) fn run_stages(&self, count: usize, module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
+        let options = &self.options.pipeline;
+        for (index, stage) in self.stages[..count].iter().enumerate() {
+            let is_last = index + 1 == self.stages.len();
+            run.verify_next = options.verify_each || (is_last && !options.disable_verify);
+            stage.run(module, run)?;
+            if run.verify_next {
+                optsim_ir::verify(module).map_err(blame_pass)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The steps of the last stage and how many stages come before it, if runs can share the work of that stage: it
+    /// only inlines, by LLVM's plain rules, and no inliner that reads thresholds comes before.
+    pub(crate) fn ending_with_inliner(&self) -> Option<(usize, &[SccStep])> {
+        let Some((ReadyStage::Components(steps), earlier)) = self.stages.split_last() else { return None };
+        let is_builtin = |step: &SccStep| matches!(step, SccStep::Inline(policy) if policy.builtin().is_some());
+        let mut earlier_passes = self.plan.stages[..earlier.len()].iter().flat_map(|stage| &stage.passes);
+        let is_shareable = steps.iter().all(is_builtin)
+            && !self.options.cost.deferral
+            && !earlier_passes.any(|pass| INLINERS_BY_COST.contains(&pass.info.name));
+        is_shareable.then_some((earlier.len(), steps))
+    }
+}
+
+pub(crate) fn blame_pass(fault: Fault) -> Error {
+    Error::Pass(format!("a pass made invalid IR, which is a bug in optsim: {fault}"))
 }
 
 impl ReadyStage {
@@ -74,6 +101,7 @@ impl ReadyStage {
             let setup = Setup { parameters, ..*setup };
             let pass: FunctionPass = match info.build {
                 Build::Module(build) => return build(&setup).map(Self::Module),
+                Build::Components(build) => return build(&setup).map(Self::Components),
                 Build::Scc(build) => {
                     steps.push(build(&setup)?);
                     continue;
@@ -98,7 +126,7 @@ impl ReadyStage {
     fn run(&self, module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
         match self {
             Self::Module(pass) => pass(module, run),
-            Self::Components(steps) => cgscc::run(steps, module, run),
+            Self::Components(steps) => cgscc::run(steps, module, run, None),
             Self::Functions(passes) => run_on_functions(passes, module, run),
         }
     }

@@ -29,8 +29,12 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(options: &'a Options, remarks: &'a mut Remarks, observer: Option<&'a mut dyn Observer>) -> Self {
-        let decisions = DecisionLog::default();
+    pub(crate) fn new(
+        options: &'a Options,
+        remarks: &'a mut Remarks,
+        decisions: DecisionLog,
+        observer: Option<&'a mut dyn Observer>,
+    ) -> Self {
         Self {
             options,
             remarks,

@@ -103,8 +103,8 @@ impl Copies<'_> {
     /// The location with this base, or the location itself if the base does not fit beside the other parts.
     fn with_base(&mut self, id: MdId, base: u32) -> MdId {
         let module = self.module;
-        let location = *module.location(id);
-        let old_bits = module.discriminator(&location);
+        let location = module.location(id);
+        let old_bits = module.discriminator(location);
         let new_bits = match self.options.flow_sensitive {
             true => (base_discriminator(old_bits, self.options) != base).then_some(base),
             false => Discriminator { base, ..Discriminator::decode(old_bits) }.encode().filter(|&new| new != old_bits),
@@ -118,7 +118,7 @@ impl Copies<'_> {
 
 /// A location with the discriminator `bits`, in the place of its own.
 pub(crate) fn with_discriminator(module: &Module, location: MdId, bits: u32) -> MdId {
-    let location = *module.location(location);
+    let location = module.location(location);
     module.add_location(Location { scope: wrap(module, location.scope, bits), distinct: false, ..location })
 }
 

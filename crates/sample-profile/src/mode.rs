@@ -1,8 +1,9 @@
 //! The flags whose defaults depend on the kind of profile.
 
+use optsim_inline_cost::CostOptions;
 use optsim_profile::sample::SampleProfile;
 
-use crate::Settings;
+use crate::{SampleInliningOptions, Settings};
 
 /// Those flags, settled. Probes and contexts give exact counts, which are worth the more careful algorithms.
 #[derive(Clone, Copy)]
@@ -33,5 +34,19 @@ impl Mode {
             min_size_limit: limit(inlining.min_size_limit, 100),
             max_size_limit: limit(inlining.max_size_limit, 10_000),
         }
+    }
+}
+
+impl SampleInliningOptions {
+    /// The flags of the cost model, with those levelled that can have no bearing on the loader.
+    ///
+    /// It has thresholds of its own, and tells the model nothing of what is hot. So the model's count only in a nested
+    /// walk, and where inlining by rounds asks whether a call is cheap.
+    pub fn costs_read(&self, costs: &CostOptions) -> CostOptions {
+        if self.inline_cheap == Some(true) || self.prioritized == Some(false) {
+            return costs.clone();
+        }
+        let (threshold, hint_threshold) = (costs.threshold.and(Some(0)), costs.hint_threshold);
+        CostOptions { threshold, hint_threshold, ..costs.without_thresholds() }
     }
 }

@@ -82,7 +82,7 @@ impl Copier {
         for_each_owner(context, id, |owner| is_stale |= current(owner) != owner);
         match context.node(id) {
             None if is_stale => {
-                let old = *context.location(id);
+                let old = context.location(id);
                 context.add_location(Location {
                     scope: current(old.scope),
                     inlined_at: old.inlined_at.map(current),

@@ -7,7 +7,6 @@ mod contexts;
 mod fixtures;
 mod graphs;
 mod groups;
-mod modules;
 mod scores;
 
 use std::fs;
@@ -23,6 +22,8 @@ use self::groups::Group;
 use self::scores::Scores;
 use crate::corpus;
 use crate::tools::{Llvm, build_driver};
+
+const RANDOM_MODULES: u64 = 200;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -70,7 +71,9 @@ fn score_group(judge: &Judge<'_>, group: Group, args: &Args) -> Result<Scores> {
         scratch.path()
     } else if group == Group::Modules {
         let folder = args.keep.as_deref().unwrap_or(scratch.path());
-        modules::write_modules(args.first_seed, folder)?;
+        for seed in args.first_seed..args.first_seed + RANDOM_MODULES {
+            std::fs::write(folder.join(format!("module{seed}.random.ll")), optsim_tests::random_module(seed))?;
+        }
         folder
     } else {
         &args.corpus

@@ -93,6 +93,7 @@ impl<S: Sink> Walk<'_, S> {
     /// An indirect call whose target is now known may be inlined next. The room that it would leave comes off the cost.
     fn reward_devirtualizing(&mut self, call: InstId, called: GlobalId) {
         let site = Site { caller: self.request.site.callee, call, callee: called };
+        self.ledger.note(Event::Nested(site));
         let request = Request { site, is_nested: true, ..self.request };
         let digest = self.module.body(called).map(|body| Digest::of(self.module, body));
         let outcome = super::weigh(request, digest.as_ref(), &mut Scratch::default(), self.interruptions, &mut ());

@@ -29,9 +29,6 @@ pub(crate) use digest::Digest;
 use hopes::Hopes;
 use values::Values;
 
-/// The threshold that a call starts from when the walk of another has found its target.
-const DEVIRTUALIZED_THRESHOLD: i32 = 100;
-
 /// What to walk, and by which rules.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -120,8 +117,7 @@ pub(crate) fn weigh(
     let stops_early = !options.full_cost && benefit.is_err();
 
     let mut ledger = Ledger::new(sink);
-    let base = if is_nested { DEVIRTUALIZED_THRESHOLD } else { options.threshold.unwrap_or(options.default_threshold) };
-    let bonuses = threshold::open(scene, options, site, base, &mut ledger);
+    let bonuses = threshold::open(scene, options, site, is_nested, &mut ledger);
     let margin = ledger.threshold().wrapping_sub(ledger.cost());
     if stops_early && ledger.cost() >= ledger.threshold() {
         return Outcome { assessment: Verdict::Never(Reason::HighCost).into(), margin };

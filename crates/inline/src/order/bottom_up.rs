@@ -5,23 +5,26 @@ use std::collections::VecDeque;
 use optsim_analysis::{BottomUp, ComponentId, library_function};
 use optsim_decisions::Outcome;
 use optsim_inline_cost::{COST_MULTIPLIER_ATTRIBUTE, Site};
-use optsim_ir::{Attr, AttrKind, ByteSlice, GlobalId, InstId, Module};
+use optsim_ir::{Attr, AttrKind, GlobalId, Module};
 use optsim_remarks::Remarks;
-use optsim_transform::devirtualize;
 use rustc_hash::FxHashSet;
 
-use crate::act::{Patching, caller_body, mark_call, site_at};
+use super::{Exposed, expose};
+use crate::act::{Patching, mark_call};
 use crate::history::{History, StepId};
 use crate::report::PASS;
-use crate::{Halt, Inliner, Policy};
+use crate::reuse::Reuse;
+use crate::{Halt, Inliner, Memory, Policy};
 
 /// Walks the call graph and inlines on the way. Other passes may take turns with it on each component.
 #[derive(Debug)]
-pub struct ComponentInliner<'a> {
+pub struct ComponentInliner<'a, 'm> {
     inliner: Inliner<'a>,
     walk: BottomUp,
     /// Callers that have split a component by inlining within it. Doing so again could split and join it for ever.
     has_split: FxHashSet<(GlobalId, ComponentId)>,
+    /// With this, each edit goes through it, and may be made later or not at all.
+    reuse: Option<Reuse<'m>>,
 }
 
 /// The state of one visit to a component.
@@ -34,10 +37,13 @@ struct Visit {
     dead_in_comdats: Vec<GlobalId>,
 }
 
-impl<'a> ComponentInliner<'a> {
-    /// Starts before the first component.
-    pub fn new(module: &Module, inliner: Inliner<'a>) -> Self {
-        Self { inliner, walk: BottomUp::new(module), has_split: FxHashSet::default() }
+impl<'a, 'm> ComponentInliner<'a, 'm> {
+    /// Starts before the first component of `walk`.
+    ///
+    /// With a `memory` no decision is logged or reported, the policies must be [`Builtin`](crate::Builtin), there can be
+    /// no deferral, and no other pass may take turns.
+    pub fn new(module: &Module, inliner: Inliner<'a>, walk: BottomUp, memory: Option<&'m mut Memory>) -> Self {
+        Self { inliner, walk, has_split: FxHashSet::default(), reuse: memory.map(|memory| Reuse::new(module, memory)) }
     }
 
     /// Moves on to the next component, and says whether there is one.
@@ -78,9 +84,10 @@ impl<'a> ComponentInliner<'a> {
             }
         }
         for function in self.inliner.whole_comdats(module, visit.dead_in_comdats) {
-            self.inliner.delete(module, function);
+            self.delete(module, function);
             visit.deleted.push(function);
         }
+        self.settle(module, None, remarks);
         visit.deleted.into_iter().for_each(|function| self.walk.remove(function));
         Ok(())
     }
@@ -97,43 +104,35 @@ impl<'a> ComponentInliner<'a> {
         let Some(component) = self.walk.current() else { return Ok(()) };
         let mut inlined_callees = Vec::new();
         while let Some((site, step)) =
-            visit.queue.pop_front_if(|(it, _)| it.caller == caller || !module.contains(it.caller))
+            visit.queue.pop_front_if(|(it, _)| it.caller == caller || self.inliner.is_deleted(it.caller))
         {
             // Calls die with their function, which may even be the caller, if it has inlined its own last use.
-            if !module.contains(site.caller) {
+            if self.inliner.is_deleted(site.caller) {
                 continue;
             }
             if visit.history.includes(step, site.callee) {
                 // The history ends with this visit, so the call itself must remember.
-                mark_call(module, site, Attr::Flag(AttrKind::NoInline));
-                self.inliner.rule_out(module, site, Outcome::Recursive);
+                self.mark(module, site, Attr::Flag(AttrKind::NoInline));
+                self.rule_out(module, site, Outcome::Recursive);
                 continue;
             } else if self.is_in(component, site.callee) && self.has_split.contains(&(caller, component)) {
-                self.inliner.rule_out(module, site, Outcome::SplitsCycleAgain);
+                self.rule_out(module, site, Outcome::SplitsCycleAgain);
                 continue;
             }
-            let advice = self.inliner.ask(policy, module, site, remarks)?;
-            let Some(inlined) = self.inliner.act(module, site, advice, Patching::WithinBatch, remarks)? else {
-                continue;
-            };
+            let Some(exposed) = self.take_up(module, policy, site, remarks)? else { continue };
             inlined_callees.push(site.callee);
             let step = visit.history.add(site.callee, step);
-            for call in inlined.calls.into_iter().rev() {
-                visit.queue.extend(self.exposed_site(module, site, call).map(|exposed| (exposed, Some(step))));
-            }
+            self.raise_costs_in_cycle(module, site, &exposed);
+            visit.queue.extend(exposed.sites.into_iter().map(|exposed| (exposed, Some(step))));
             self.delete_if_dead(module, site.callee, visit);
         }
 
+        self.settle(module, inlined_callees.first().and(Some(caller)), remarks);
         if !inlined_callees.is_empty() {
             self.walk.refresh(module, caller);
             let was_split = self.walk.current() != Some(component) || self.walk.is_queued(component);
             if was_split && inlined_callees.iter().any(|callee| self.is_in(component, *callee)) {
                 self.has_split.insert((caller, component));
-            }
-            self.inliner.known.frequencies.take(caller);
-            // A clone has none of the room that a growing body keeps in hand.
-            if module.contains(caller) {
-                module.edit_body(caller, |_, body| *body = body.clone());
             }
         }
         Ok(())
@@ -143,30 +142,16 @@ impl<'a> ComponentInliner<'a> {
         self.walk.graph().component_of(function) == Some(component)
     }
 
-    /// The site of a call that inlining `inlined` has brought in, if it is one to take up.
-    fn exposed_site(&mut self, module: &mut Module, inlined: Site, call: InstId) -> Option<Site> {
-        let caller = inlined.caller;
-        let site = site_at(module, caller, call).or_else(|| {
-            let callee = devirtualize(module, caller, call, &mut self.inliner.known.uses)?;
-            Some(Site { caller, call, callee })
-        })?;
-        module.body(site.callee)?;
-        // Unrolling another component's cycle into this caller gets dearer with each turn.
+    /// Unrolling another component's cycle into this caller gets dearer with each turn.
+    fn raise_costs_in_cycle(&mut self, module: &mut Module, inlined: Site, exposed: &Exposed) {
         let cycle = self.walk.graph().component_of(inlined.callee);
-        if cycle != self.walk.current() && cycle == self.walk.graph().component_of(site.callee) {
-            let attrs = caller_body(module, inlined)[inlined.call].op.call()?.attrs.function(module);
-            let so_far = attrs
-                .string(module, COST_MULTIPLIER_ATTRIBUTE)
-                .and_then(|text| text.to_str().ok()?.parse().ok())
-                .unwrap_or(1i32);
-            let multiplier = so_far.wrapping_mul(self.inliner.settings.options.cycle_multiplier);
-            mark_call(
-                module,
-                site,
-                Attr::String(module.symbol(COST_MULTIPLIER_ATTRIBUTE), module.symbol(multiplier.to_string())),
-            );
+        for &site in &exposed.sites {
+            if cycle != self.walk.current() && cycle == self.walk.graph().component_of(site.callee) {
+                let multiplier = exposed.multiplier.wrapping_mul(self.inliner.settings.options.cycle_multiplier);
+                let [key, value] = [COST_MULTIPLIER_ATTRIBUTE, &multiplier.to_string()].map(|text| module.symbol(text));
+                self.mark(module, site, Attr::String(key, value));
+            }
         }
-        Some(site)
     }
 
     fn delete_if_dead(&mut self, module: &mut Module, callee: GlobalId, visit: &mut Visit) {
@@ -175,10 +160,57 @@ impl<'a> ComponentInliner<'a> {
             return;
         }
         if module.global(callee).linkage.is_local() || module.global(callee).comdat.is_none() {
-            self.inliner.delete(module, callee);
+            self.delete(module, callee);
             visit.deleted.push(callee);
         } else {
             visit.dead_in_comdats.push(callee);
+        }
+    }
+}
+
+/// The edits, made at once or left to `reuse`.
+impl ComponentInliner<'_, '_> {
+    fn take_up(
+        &mut self,
+        module: &mut Module,
+        policy: &dyn Policy,
+        site: Site,
+        remarks: &mut Remarks,
+    ) -> Result<Option<Exposed>, Halt> {
+        if let Some(reuse) = &mut self.reuse {
+            let policy = policy.builtin().expect("only LLVM's policies are given a memory");
+            return reuse.take_up(&mut self.inliner, module, policy, site, remarks);
+        }
+        let advice = self.inliner.ask(policy, module, site, remarks)?;
+        let inlined = self.inliner.act(module, site, advice, Patching::WithinBatch, remarks)?;
+        Ok(inlined.map(|inlined| expose(module, site, &inlined, &mut self.inliner.known.uses)))
+    }
+
+    fn rule_out(&mut self, module: &mut Module, site: Site, outcome: Outcome) {
+        if self.reuse.is_none() {
+            self.inliner.rule_out(module, site, outcome);
+        }
+    }
+
+    fn mark(&mut self, module: &mut Module, site: Site, attribute: Attr) {
+        match &mut self.reuse {
+            Some(reuse) => reuse.mark(site, attribute),
+            None => mark_call(module, site, attribute),
+        }
+    }
+
+    fn delete(&mut self, module: &mut Module, function: GlobalId) {
+        match &mut self.reuse {
+            Some(reuse) => reuse.delete(&mut self.inliner, module, function),
+            None => self.inliner.delete(module, function),
+        }
+    }
+
+    /// `grown` is the caller of a batch that has inlined something.
+    fn settle(&mut self, module: &mut Module, grown: Option<GlobalId>, remarks: &mut Remarks) {
+        match &mut self.reuse {
+            Some(reuse) => reuse.settle(&mut self.inliner, module, grown, remarks),
+            None => grown.into_iter().for_each(|caller| self.inliner.end_batch(module, caller)),
         }
     }
 }

@@ -3,8 +3,10 @@
 mod always;
 mod bottom_up;
 mod by_priority;
+mod exposed;
 mod heap;
 
 pub use always::inline_always;
 pub use bottom_up::ComponentInliner;
 pub use by_priority::inline_by_priority;
+pub(crate) use exposed::{Exposed, expose};

@@ -353,6 +353,17 @@ impl Body {
         self.offsets.push(offset);
     }
 
+    /// Gives back the room that a growing body keeps in hand.
+    pub fn shrink_to_fit(&mut self) {
+        *self = self.clone();
+    }
+
+    /// Drops all locations and debug records.
+    pub(crate) fn drop_debug_info(&mut self) {
+        self.insts.values_mut().for_each(|node| (node.inst.location, node.last_record) = (None, None));
+        self.records = PrimaryMap::new();
+    }
+
     /// Empties the body and keeps its memory. A clone of a body has no spare room, so the parser builds each function
     /// in one scratch body and clones that.
     pub fn clear(&mut self) {

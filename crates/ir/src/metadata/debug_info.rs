@@ -63,12 +63,12 @@ impl Context {
     /// # Panics
     /// On another kind of node. In a verified module, `!dbg` on an instruction and `inlinedAt` are locations.
     #[inline]
-    pub fn location(&self, id: MdId) -> &Location {
+    pub fn location(&self, id: MdId) -> Location {
         self.as_location(id).expect("the node is a location")
     }
 
     /// A location, then each call that it was inlined through, from the innermost out.
-    pub fn inline_stack(&self, id: MdId) -> impl Iterator<Item = &Location> {
+    pub fn inline_stack(&self, id: MdId) -> impl Iterator<Item = Location> {
         successors(Some(self.location(id)), |location| location.inlined_at.map(|call| self.location(call)))
     }
 
@@ -96,7 +96,7 @@ impl Context {
     }
 
     /// The whole, encoded discriminator of a location.
-    pub fn discriminator(&self, location: &Location) -> u32 {
+    pub fn discriminator(&self, location: Location) -> u32 {
         let scope = self.node(location.scope).filter(|scope| scope.kind == NodeKind::LexicalBlockFile);
         scope.map_or(0, |scope| scope.number(Key::Discriminator))
     }

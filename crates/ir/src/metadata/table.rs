@@ -68,22 +68,52 @@ impl MetadataSegment {
     }
 }
 
+/// A node that a run has added. Nearly all are locations that inlining has moved, and so those are kept small.
+#[derive(Clone, Copy)]
+struct Added {
+    /// A location that is kept whole, with [`Self::STEP`] set or not; without `inlined_at`, a place in `added_whole`.
+    source: u32,
+    /// What stands in the place of that location's own.
+    inlined_at: Option<MdId>,
+}
+
+impl Added {
+    /// Marks a step of an `inlinedAt` chain, which is distinct, and has no more than a place and a scope.
+    const STEP: u32 = 1 << 31;
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Metadata {
     parsed: Arc<Vec<Entry>>,
     parsed_fields: Arc<Vec<Vec<Field>>>,
-    added: boxcar::Vec<Entry>,
+    added: boxcar::Vec<Added>,
+    added_whole: boxcar::Vec<Entry>,
     added_fields: boxcar::Vec<OnceLock<Box<[Field]>>>,
 }
 
 impl Metadata {
+    /// A node that is kept whole, or else how it was moved.
     #[inline]
-    fn entry(&self, id: MdId) -> &Entry {
-        self.parsed.get(id.index()).unwrap_or_else(|| &self.added[id.index() - self.parsed.len()])
+    fn entry(&self, id: MdId) -> Result<&Entry, (u32, MdId)> {
+        self.parsed.get(id.index()).map(Ok).unwrap_or_else(|| match self.added[id.index() - self.parsed.len()] {
+            Added { source, inlined_at: Some(inlined_at) } => Err((source, inlined_at)),
+            Added { source, inlined_at: None } => Ok(&self.added_whole[source as usize]),
+        })
     }
 
     fn add(&self, entry: Entry) -> MdId {
-        MdId::at(self.parsed.len() + self.added.push(entry))
+        self.push(Added { source: self.added_whole.push(entry) as u32, inlined_at: None })
+    }
+
+    #[inline]
+    fn push(&self, added: Added) -> MdId {
+        MdId::at(self.parsed.len() + self.added.push(added))
+    }
+
+    #[inline]
+    fn add_moved(&self, location: MdId, inlined_at: MdId, step: u32) -> MdId {
+        let source = self.entry(location).err().map_or(location.index() as u32, |(source, _)| source);
+        self.push(Added { source: source | step, inlined_at: Some(inlined_at) })
     }
 }
 
@@ -112,7 +142,7 @@ impl Context {
     /// A node, unless it is a location.
     #[inline]
     pub fn node(&self, id: MdId) -> Option<Node<'_>> {
-        let Entry::Node { kind, distinct, pool, start, end } = *self.metadata.entry(id) else { return None };
+        let Entry::Node { kind, distinct, pool, start, end } = *self.metadata.entry(id).ok()? else { return None };
         let fields = if id.index() < self.metadata.parsed.len() {
             &self.metadata.parsed_fields[pool as usize][start as usize..end as usize]
         } else {
@@ -123,8 +153,37 @@ impl Context {
 
     /// A node, if it is a location.
     #[inline]
-    pub fn as_location(&self, id: MdId) -> Option<&Location> {
-        if let Entry::Location(location) = self.metadata.entry(id) { Some(location) } else { None }
+    pub fn as_location(&self, id: MdId) -> Option<Location> {
+        let whole = |entry: &Entry| if let Entry::Location(location) = entry { Some(*location) } else { None };
+        let (source, inlined_at) = match self.metadata.entry(id) {
+            Ok(entry) => return whole(entry),
+            Err((source, inlined_at)) => (source, Some(inlined_at)),
+        };
+        let location = whole(self.metadata.entry(MdId::at((source & !Added::STEP) as usize)).ok()?)?;
+        Some(match source & Added::STEP {
+            0 => Location { inlined_at, distinct: false, ..location },
+            _ => {
+                Location { distinct: true, ..Location::new(location.line, location.column, location.scope, inlined_at) }
+            }
+        })
+    }
+
+    /// Makes a location like that of an instruction, but inlined at another.
+    #[inline]
+    pub fn add_inlined_location(&self, location: MdId, inlined_at: MdId) -> MdId {
+        match self.metadata.entry(location) {
+            // What a step lacks must not come back.
+            Err((source, _)) if source & Added::STEP != 0 => {
+                self.add_location(Location { inlined_at: Some(inlined_at), distinct: false, ..self.location(location) })
+            }
+            _ => self.metadata.add_moved(location, inlined_at, 0),
+        }
+    }
+
+    /// Makes a distinct step of an `inlinedAt` chain, with the place and scope of `step`.
+    #[inline]
+    pub fn add_inlined_step(&self, step: MdId, inlined_at: MdId) -> MdId {
+        self.metadata.add_moved(step, inlined_at, Added::STEP)
     }
 
     /// Makes a location.

@@ -105,7 +105,7 @@ impl Writer<'_> {
         }
     }
 
-    fn location(&mut self, location: &Location) -> &mut Self {
+    fn location(&mut self, location: Location) -> &mut Self {
         self.put_if(location.distinct, "distinct ").put("!DILocation(line: ").number(location.line);
         if location.column != 0 {
             self.put(", column: ").number(location.column);

@@ -19,11 +19,22 @@ const PARALLEL_INSTS: usize = 10_000;
 /// # Errors
 /// With the first fault, in the module's order.
 pub fn verify(module: &Module) -> Result<(), Fault> {
+    check(module, module.definitions().collect(), true)
+}
+
+/// Checks a module's globals, and the bodies of only these functions, on one thread.
+///
+/// # Errors
+/// As [`verify`].
+pub fn verify_functions(module: &Module, functions: &[GlobalId]) -> Result<(), Fault> {
+    check(module, functions.iter().filter_map(|function| Some((*function, module.body(*function)?))).collect(), false)
+}
+
+fn check(module: &Module, definitions: Vec<(GlobalId, &Body)>, may_use_threads: bool) -> Result<(), Fault> {
     let locations = Locations::new(module);
     globals::check(module, &locations)?;
-    let definitions: Vec<_> = module.definitions().collect();
     let is_large = definitions.iter().map(|(_, body)| body.inst_count()).sum::<usize>() > PARALLEL_INSTS;
-    let results = parallel_map(is_large, definitions, |(function, body)| {
+    let results = parallel_map(may_use_threads && is_large, definitions, |(function, body)| {
         let verifier = Verifier { module, locations: &locations, function, body };
         verifier.check_blocks()?;
         body.all_insts()

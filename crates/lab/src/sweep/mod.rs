@@ -3,10 +3,11 @@
 mod axis;
 mod html;
 mod plot;
+mod runs;
 mod text;
 
 use indexmap::IndexMap;
-use optsim_ir::{Attr, AttrKind, AttrList, Module};
+use optsim_ir::Module;
 use optsim_pipeline::{Error, Options};
 use serde::Serialize;
 use serde_json::Value;
@@ -65,40 +66,20 @@ impl Lab<'_> {
         measure: Option<&Measure>,
     ) -> Result<Answer<Report>, Error> {
         let grid = axis::Grid::new(options, axes)?;
-        let jobs = (0..grid.points()).flat_map(|point| modules.iter().map(move |module| (point, *module))).collect();
-        let results = self.each(jobs, |(point, module)| {
-            let trial = self.run(module, &grid.options(point)?, None)?;
-            let totals = Totals::of(&trial);
-            Ok((totals, measure.map(|measure| measure(&without_inlining(trial.module).to_text())).transpose()?))
-        })?;
+        let results = match measure {
+            Some(measure) => self.measure_each(modules, &grid, measure)?,
+            None => self.estimate_each(modules, &grid)?,
+        };
         let rows = results.chunks(modules.len().max(1)).enumerate().map(|(point, results)| Row {
             settings: grid.settings(point),
-            totals: Totals::sum(results.iter().map(|(totals, _)| *totals)),
-            text_bytes: results.iter().map(|(_, bytes)| *bytes).sum(),
+            totals: Totals::sum(results.iter().map(|result| result.totals)),
+            text_bytes: results.iter().map(|result| result.text_bytes).sum(),
             pareto: false,
         });
         let mut rows: Vec<_> = rows.collect();
         mark_front(&mut rows);
         Ok(self.answer(Report { rows }))
     }
-}
-
-/// A compiler that is given this can clean up after our inliner, and cannot add to its work.
-fn without_inlining(mut module: Module) -> Module {
-    let free = |module: &Module, attrs: AttrList| {
-        attrs.map_function(module, |set| set.without(module, AttrKind::AlwaysInline))
-    };
-    for function in module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
-        let attrs = free(&module, module.function(function).attrs);
-        module.function_mut(function).attrs =
-            attrs.map_function(&module, |set| set.with(&module, Attr::Flag(AttrKind::NoInline)));
-        module.edit_body(function, |module, body| {
-            for inst in body.all_insts().collect::<Vec<_>>() {
-                body[inst].op.call_mut().into_iter().for_each(|call| call.attrs = free(module, call.attrs));
-            }
-        });
-    }
-    module
 }
 
 /// From small to large, a row is on the front if it has fewer calls than all before it, or equals the last that had.

@@ -3,14 +3,15 @@
 //! Adding up the counts of the sites that were inlined would mislead: a call that is inlined into a function, which is
 //! then inlined too, would count twice, and a call that folds away not at all. So this counts what is left.
 
-use optsim_analysis::{BlockFrequencies, is_real_call, read_summary, total_weight};
-use optsim_ir::{BlockId, Body, GlobalId, InstId, Module};
-use optsim_profile::SummaryKind;
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::DfsPostOrder;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::cell::LazyCell;
 
-use super::{Counts, Live};
+use indexmap::IndexMap;
+use optsim_analysis::{BlockFrequencies, is_real_call, total_weight};
+use optsim_ir::{BlockId, Body, EntitySet, GlobalId, InstId, Module, SecondaryMap};
+use optsim_profile::SummaryKind;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+use rustc_hash::FxBuildHasher;
 
 struct Call {
     inst: InstId,
@@ -29,51 +30,54 @@ fn calls(module: &Module, body: &Body) -> impl Iterator<Item = Call> {
     })
 }
 
-pub(super) fn executed(module: &Module, live: &[Live]) -> (f64, Counts) {
-    let Some(summary) = read_summary(module) else { return (estimated(module, live), Counts::Estimate) };
-    let in_function = |&Live { function, body, .. }: &Live| -> f64 {
-        if summary.kind == SummaryKind::Sample {
-            return calls(module, body)
-                .filter_map(|call| total_weight(module, body, call.inst))
-                .map(|count| count as f64)
-                .sum();
+/// The calls that one function executes: in all if there is a profile, and otherwise for each of its own runs.
+#[derive(Clone, Default)]
+pub(super) struct Calls {
+    all: f64,
+    /// Without a profile, those among them of each defined function.
+    by_callee: IndexMap<GlobalId, f64, FxBuildHasher>,
+}
+
+impl Calls {
+    pub(super) fn of(module: &Module, function: GlobalId, body: &Body, profile: Option<SummaryKind>) -> Self {
+        let (mut found, frequencies) = (Self::default(), LazyCell::new(|| BlockFrequencies::of(module, body)));
+        for call in calls(module, body) {
+            let runs = match profile {
+                Some(SummaryKind::Sample) => total_weight(module, body, call.inst).unwrap_or(0) as f64,
+                Some(_) => frequencies.count(module, function, call.block).unwrap_or(0) as f64,
+                None => frequencies.per_entry(call.block),
+            };
+            found.all += runs;
+            if let Some(callee) = call.callee.filter(|callee| profile.is_none() && module.body(*callee).is_some()) {
+                *found.by_callee.entry(callee).or_default() += runs;
+            }
         }
-        let frequencies = BlockFrequencies::of(module, body);
-        calls(module, body)
-            .filter_map(|call| frequencies.count(module, function, call.block))
-            .map(|count| count as f64)
-            .sum()
-    };
-    // An empty sum of floats is -0.
-    (live.iter().map(in_function).sum::<f64>() + 0.0, Counts::Profile)
+        found
+    }
+}
+
+pub(super) fn counted<'a>(live: impl Iterator<Item = (GlobalId, &'a Calls)>) -> f64 {
+    live.fold(0.0, |sum, (_, calls)| sum + calls.all)
 }
 
 /// Each entry runs once, and hands its runs down its direct calls. A call that closes a cycle counts, and hands none.
-fn estimated(module: &Module, live: &[Live]) -> f64 {
-    let mut graph = DiGraphMap::<GlobalId, f64, FxBuildHasher>::default();
-    let mut calls_per_run = FxHashMap::<GlobalId, f64>::default();
-    for &Live { function, body, .. } in live {
-        graph.add_node(function);
-        let frequencies = BlockFrequencies::of(module, body);
-        for call in calls(module, body) {
-            let runs = frequencies.per_entry(call.block);
-            *calls_per_run.entry(function).or_default() += runs;
-            if let Some(callee) = call.callee.filter(|callee| module.body(*callee).is_some()) {
-                graph.add_edge(function, callee, runs + graph.edge_weight(function, callee).unwrap_or(&0.0));
-            }
-        }
+pub(super) fn estimated<'a>(live: impl Iterator<Item = (GlobalId, &'a Calls)>, entries: &EntitySet<GlobalId>) -> f64 {
+    let (mut graph, mut nodes) = (DiGraph::<(GlobalId, &Calls), ()>::new(), SecondaryMap::<GlobalId, NodeIndex>::new());
+    live.for_each(|node| nodes[node.0] = graph.add_node(node));
+    for caller in graph.node_indices() {
+        // petgraph lists a node's edges from the newest.
+        graph[caller].1.by_callee.keys().rev().for_each(|callee| _ = graph.add_edge(caller, nodes[*callee], ()));
     }
 
     // Callees first, so that a function's total includes all that its calls lead to.
-    let (mut search, mut totals, mut sum) = (DfsPostOrder::empty(&graph), FxHashMap::<GlobalId, f64>::default(), 0.0);
-    for entry in live.iter().filter(|live| live.is_entry) {
-        search.move_to(entry.function);
-        while let Some(function) = search.next(&graph) {
-            let below: f64 =
-                graph.edges(function).filter_map(|(_, callee, runs)| Some(runs * totals.get(&callee)?)).sum();
-            totals.insert(function, (calls_per_run.get(&function).unwrap_or(&0.0) + below).min(u64::MAX as f64));
+    let (mut search, mut totals, mut sum) = (DfsPostOrder::empty(&graph), SecondaryMap::<GlobalId, f64>::new(), 0.0);
+    for entry in graph.node_indices().filter(|node| entries.contains(graph[*node].0)) {
+        search.move_to(entry);
+        while let Some((function, calls)) = search.next(&graph).map(|node| graph[node]) {
+            let below: f64 = calls.by_callee.iter().map(|(callee, runs)| runs * totals[*callee]).sum();
+            totals[function] = (calls.all + below).min(u64::MAX as f64);
         }
-        sum += totals[&entry.function];
+        sum += totals[graph[entry].0];
     }
     (sum * 100.0).round() / 100.0
 }

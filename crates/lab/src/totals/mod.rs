@@ -2,10 +2,11 @@
 
 mod calls;
 mod size;
+mod summary;
 
-use optsim_ir::{Body, ConstId, EntitySet, GlobalId, Module};
 use serde::Serialize;
 
+pub(crate) use self::summary::Summaries;
 use crate::lab::Trial;
 
 /// What a run comes to.
@@ -33,9 +34,7 @@ pub enum Counts {
 
 impl Totals {
     pub(crate) fn of(Trial { module, log }: &Trial) -> Self {
-        let live = live_functions(module);
-        let (executed_calls, counts) = calls::executed(module, &live);
-        Self { inlined: log.inlined() as u64, size: size::estimate(module, &live), executed_calls, counts }
+        Summaries::default().totals(module, log.inlined())
     }
 
     /// The totals of several modules.
@@ -55,44 +54,4 @@ impl Totals {
             Counts::Estimate => "estimated calls",
         }
     }
-}
-
-/// A defined function that would survive the removal of dead code.
-struct Live<'a> {
-    function: GlobalId,
-    body: &'a Body,
-    /// Whether it can be entered other than by a direct call in this module.
-    is_entry: bool,
-}
-
-/// In the order of the module.
-fn live_functions(module: &Module) -> Vec<Live<'_>> {
-    let roots = module.globals().filter(|(_, global)| !global.linkage.is_discardable_if_unused());
-    let mut pending: Vec<ConstId> = roots.map(|(id, _)| module.address_of(id)).collect();
-    let (mut called, mut visited, mut live, mut entries) =
-        (Vec::new(), EntitySet::new(), EntitySet::new(), EntitySet::new());
-    loop {
-        let global = if let Some(constant) = pending.pop() {
-            if visited.insert(constant) {
-                pending.extend(module.constant(constant).operands());
-            }
-            module.as_global(constant).inspect(|global| _ = entries.insert(*global))
-        } else if called.is_empty() {
-            break;
-        } else {
-            called.pop()
-        };
-        let Some(global) = global.filter(|global| live.insert(*global)) else { continue };
-        pending.extend(module.global(global).operands());
-        let Some(body) = module.body(global) else { continue };
-        for inst in body.all_insts() {
-            let callee = body.call_site(inst).and_then(|call| module.as_function(call.callee));
-            called.extend(callee);
-            pending.extend(
-                body.operands(inst)[usize::from(callee.is_some())..].iter().filter_map(|operand| operand.as_const()),
-            );
-        }
-    }
-    let defined = module.definitions().filter(|(function, _)| live.contains(*function));
-    defined.map(|(function, body)| Live { function, body, is_entry: entries.contains(function) }).collect()
 }

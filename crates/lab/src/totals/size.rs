@@ -1,13 +1,10 @@
-//! About how many bytes of machine code a module would make.
+//! About how many bytes of machine code a function would make.
 //!
 //! The weights are rounded from a fit to what `-O2` makes of swept C++ and Rust programs on x86-64. They serve to rank
 //! the results of one program, and are no forecast of its size.
 
 use optsim_analysis::{Target, is_real_call};
-use optsim_ir::{Body, InstId, Intrinsic, Linkage, Module, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::Live;
+use optsim_ir::{Body, EntitySet, InstId, Intrinsic, Module, Op};
 
 /// Saving and restoring registers, and the padding before the next function.
 const FUNCTION: u64 = 18;
@@ -18,18 +15,10 @@ const COPY: u64 = 45;
 const ARGUMENT: u64 = 4;
 const CASE: u64 = 4;
 
-pub(super) fn estimate(module: &Module, live: &[Live]) -> u64 {
-    let mut targets = FxHashMap::default();
-    let emitted = live.iter().filter(|live| module.global(live.function).linkage != Linkage::AvailableExternally);
-    let sizes = emitted.map(|&Live { function, body, .. }| {
-        let attrs = module.function(function).attrs.function(module);
-        let target = targets.entry(attrs).or_insert_with(|| Target::of(module, attrs));
-        let in_registers = accesses_of_private_slots(module, body);
-        let charged =
-            body.all_insts().filter(|inst| !in_registers.contains(inst) && !target.is_free(module, body, *inst));
-        FUNCTION + charged.map(|inst| bytes(module, body, inst)).sum::<u64>()
-    });
-    sizes.sum()
+pub(super) fn estimate(module: &Module, target: &Target, body: &Body) -> u64 {
+    let in_registers = accesses_of_private_slots(module, body);
+    let charged = body.all_insts().filter(|inst| !in_registers.contains(*inst) && !target.is_free(module, body, *inst));
+    FUNCTION + charged.map(|inst| bytes(module, body, inst)).sum::<u64>()
 }
 
 fn bytes(module: &Module, body: &Body, inst: InstId) -> u64 {
@@ -54,7 +43,7 @@ fn bytes(module: &Module, body: &Body, inst: InstId) -> u64 {
 
 /// The loads and stores that go once a stack slot whose address never escapes is kept in registers. Inlining makes
 /// many such slots, and that is much of what it saves.
-fn accesses_of_private_slots(module: &Module, body: &Body) -> FxHashSet<InstId> {
+fn accesses_of_private_slots(module: &Module, body: &Body) -> EntitySet<InstId> {
     let accesses_of = |slot: InstId| {
         let (mut addresses, mut accesses) = (vec![slot], Vec::new());
         while let Some(address) = addresses.pop() {
@@ -68,9 +57,8 @@ fn accesses_of_private_slots(module: &Module, body: &Body) -> FxHashSet<InstId> 
         }
         Some(accesses)
     };
-    body.insts(body.entry())
-        .filter(|inst| matches!(body[*inst].op, Op::Alloca { .. }))
-        .filter_map(accesses_of)
-        .flatten()
-        .collect()
+    let slots = body.insts(body.entry()).filter(|inst| matches!(body[*inst].op, Op::Alloca { .. }));
+    let mut accesses = EntitySet::with_capacity(body.inst_bound());
+    accesses.extend(slots.filter_map(accesses_of).flatten());
+    accesses
 }

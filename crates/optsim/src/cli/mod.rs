@@ -13,7 +13,7 @@ use std::{mem, panic, thread};
 
 use optsim_ir::Printer;
 use optsim_lab::{Answer, harmless, replay};
-use optsim_pipeline::Pipeline;
+use optsim_pipeline::{DecisionLog, Pipeline};
 use optsim_remarks::{Export, Listener, Remarks};
 
 use self::console::Console;
@@ -89,7 +89,8 @@ fn optimize(command: &Command) -> Result<(), Error> {
 
     let console = Console::new(yaml.as_ref().map(Output::writer).transpose()?);
     let mut remarks = Remarks::streaming(options.remarks.clone(), Box::new(console));
-    let ran = input.run(&pipeline, &mut remarks);
+    let log = if replay.is_some() { DecisionLog::default() } else { DecisionLog::counting() };
+    let ran = input.run(&pipeline, &mut remarks, log);
     let flushed = remarks.flush();
     let decisions = ran?;
     let export = before.map(|before| replay::Export::new(before.module(), input.module(), &decisions)).transpose()?;

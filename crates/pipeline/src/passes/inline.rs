@@ -1,11 +1,11 @@
 //! The inliner passes, and the printer of the call graph that orders them.
 
-use optsim_analysis::CallGraph;
+use optsim_analysis::{CallGraph, FunctionUses};
 use optsim_inline::{Inliner, MandatoryOnly, Replaying, Settings, inline_always, inline_by_priority};
 use optsim_ir::Module;
 
-use crate::cgscc::{self, SccStep};
-use crate::pass::{Build, ModulePass, PassInfo, Setup};
+use crate::cgscc::SccStep;
+use crate::pass::{Build, PassInfo, Setup};
 use crate::run::Run;
 use crate::{Error, policy};
 
@@ -24,14 +24,14 @@ pub(super) const WRAPPER: PassInfo = PassInfo {
     name: "inliner-wrapper",
     parameters: None,
     help: "The same as cgscc(inline<only-mandatory>,inline).",
-    build: Build::Module(|setup| Ok(bottom_up(vec![SccStep::Inline(Box::new(MandatoryOnly)), by_cost(setup)?]))),
+    build: Build::Components(|setup| Ok(vec![SccStep::Inline(Box::new(MandatoryOnly)), by_cost(setup)?])),
 };
 
 pub(super) const PLAIN_WRAPPER: PassInfo = PassInfo {
     name: "inliner-wrapper-no-mandatory-first",
     parameters: None,
     help: "The same as cgscc(inline).",
-    build: Build::Module(|setup| Ok(bottom_up(vec![by_cost(setup)?]))),
+    build: Build::Components(|setup| Ok(vec![by_cost(setup)?])),
 };
 
 pub(super) const ALWAYS: PassInfo = PassInfo {
@@ -41,7 +41,9 @@ pub(super) const ALWAYS: PassInfo = PassInfo {
     build: Build::Module(|_| {
         Ok(Box::new(|module, run| {
             run.load_summary(module);
-            with_inliner(module, run, |module, inliner, run| Ok(inline_always(module, inliner, run.remarks)?))
+            with_inliner(module, FunctionUses::of(module), run, |module, inliner, run| {
+                Ok(inline_always(module, inliner, run.remarks)?)
+            })
         }))
     }),
 };
@@ -54,7 +56,7 @@ pub(super) const BY_PRIORITY: PassInfo = PassInfo {
         let policy = policy::choose(setup)?;
         Ok(Box::new(move |module, run| {
             run.expect_costs(module);
-            with_inliner(module, run, |module, inliner, run| {
+            with_inliner(module, FunctionUses::of(module), run, |module, inliner, run| {
                 Ok(inline_by_priority(module, inliner, &*policy, &run.options.priority, run.remarks)?)
             })
         }))
@@ -81,13 +83,10 @@ fn by_cost(setup: &Setup<'_>) -> Result<SccStep, Error> {
     }))
 }
 
-fn bottom_up(steps: Vec<SccStep>) -> ModulePass {
-    Box::new(move |module, run| cgscc::run(&steps, module, run))
-}
-
 /// Lends `pass` an inliner with the run's settings, which adds to the run's log.
 pub(crate) fn with_inliner(
     module: &mut Module,
+    uses: FunctionUses,
     run: &mut Run<'_>,
     pass: impl FnOnce(&mut Module, Inliner<'_>, &mut Run<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -100,7 +99,7 @@ pub(crate) fn with_inliner(
         hotness: hotness.as_ref(),
     };
     let mut observer = run.observer.take();
-    let inliner = Inliner::new(module, settings, &mut log, run.remarks);
+    let inliner = Inliner::new(module, uses, settings, &mut log, run.remarks);
     pass(module, inliner.observed_by(observer.as_deref_mut().map(|observer| observer as _)), run)?;
     (run.decisions, run.observer) = (log, observer);
     Ok(())

@@ -25,10 +25,10 @@ pub(super) struct Relocator {
 
 impl Relocator {
     pub(super) fn new(module: &Module, caller: GlobalId, callee: GlobalId, call: Option<MdId>) -> Self {
-        let plain = |id| Location { atom_group: 0, atom_rank: 0, ..*module.location(id) };
+        let plain = |id| Location { atom_group: 0, atom_rank: 0, ..module.location(id) };
         let caller_attrs = module.function(caller).attrs.function(module);
         Self {
-            call: call.map(|id| if plain(id) == *module.location(id) { id } else { module.add_location(plain(id)) }),
+            call: call.map(|id| if plain(id) == module.location(id) { id } else { module.add_location(plain(id)) }),
             inlined_at: call
                 .map(|id| module.add_location(Location { distinct: true, implicit_code: false, ..plain(id) })),
             callee_has_debug_info: module.global(callee).subprogram().is_some(),
@@ -45,9 +45,8 @@ impl Relocator {
         if let Some(known) = self.locations.get(&id) {
             return *known;
         }
-        let location = *context.location(id);
-        let inlined_at = Some(location.inlined_at.map_or(outermost, |step| self.chain(context, step, outermost)));
-        let moved = context.add_location(Location { inlined_at, distinct: false, ..location });
+        let inlined_at = context.location(id).inlined_at.map_or(outermost, |step| self.chain(context, step, outermost));
+        let moved = context.add_inlined_location(id, inlined_at);
         self.locations.insert(id, moved);
         moved
     }
@@ -61,9 +60,7 @@ impl Relocator {
         }
         let known = next.map_or(outermost, |step| self.distinct[&step]);
         unseen.into_iter().rev().fold(known, |outer, step| {
-            let Location { line, column, scope, .. } = *context.location(step);
-            let moved =
-                context.add_location(Location { distinct: true, ..Location::new(line, column, scope, Some(outer)) });
+            let moved = context.add_inlined_step(step, outer);
             self.distinct.insert(step, moved);
             moved
         })

@@ -4,14 +4,11 @@ mod body;
 mod graph;
 mod instructions;
 
-use std::fmt::Write;
-use std::fs;
-use std::path::Path;
+use std::fmt::{self, Write};
 
-use anyhow::Result;
 use fastrand::Rng;
 
-const MODULES: u64 = 200;
+type Result<T> = std::result::Result<T, fmt::Error>;
 
 /// No target, then x86-64 and AArch64, each with some values for `target-features`.
 const TARGETS: [(&str, &[&str]); 3] = [
@@ -73,11 +70,9 @@ struct Plan {
     profile: Option<&'static str>,
 }
 
-/// Writes one module for each seed.
-pub(super) fn write_modules(first_seed: u64, folder: &Path) -> Result<()> {
-    (first_seed..first_seed + MODULES).try_for_each(|seed| {
-        Ok(fs::write(folder.join(format!("module{seed}.random.ll")), module_text(&mut Rng::with_seed(seed))?)?)
-    })
+/// The module that a seed stands for.
+pub fn random_module(seed: u64) -> String {
+    module_text(&mut Rng::with_seed(seed)).expect("a string takes any text")
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {

@@ -1,0 +1,104 @@
+//! What earlier runs on the same module have found out.
+
+use optsim_analysis::{BlockFrequencies, UseChanges};
+use optsim_inline_cost::Precedent;
+use optsim_ir::{Attr, BlockId, Global, GlobalId, InstId, id};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::order::Exposed;
+use crate::policy::Builtin;
+
+id! {
+    /// One state of one function, named by the changes that led to it from the input.
+    pub(super) struct Version;
+}
+
+impl Version {
+    pub(super) fn of_input(function: GlobalId) -> Self {
+        Self::at(function.index())
+    }
+}
+
+/// All the ways in which the pass changes a function.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) enum Change {
+    /// This version of a callee was inlined at one of its calls.
+    Inlined(InstId, Version),
+    /// One of its calls was given an attribute.
+    Marked(InstId, Attr),
+    /// Inlining it elsewhere has left it this entry count, and has scaled the calls in these blocks.
+    Deducted(Option<u64>, Vec<BlockId>),
+    /// A batch of inlining into it has ended, and its patched frequencies are forgotten.
+    Settled,
+}
+
+/// All that an answer about a site depends on, but for the thresholds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Question {
+    pub(super) caller: Version,
+    pub(super) call: InstId,
+    pub(super) callee: Version,
+    pub(super) is_last_call: bool,
+    pub(super) policy: Builtin,
+}
+
+#[derive(Debug)]
+pub(super) struct Answer {
+    pub(super) precedent: Precedent,
+    /// The versions of the precedent's other functions.
+    pub(super) others: SmallVec<[Version; 2]>,
+    /// None if the call was left, for whatever reason.
+    pub(super) inlining: Option<Inlining>,
+}
+
+/// All that the rest of the pass needs to know of an inlining.
+#[derive(Debug)]
+pub(super) struct Inlining {
+    pub(super) caller: Version,
+    pub(super) callee: Version,
+    pub(super) exposed: Exposed,
+    pub(super) uses: UseChanges,
+}
+
+/// A function as a batch has left it.
+#[derive(Debug)]
+pub(super) struct Snapshot {
+    pub(super) global: Global,
+    pub(super) frequencies: Option<BlockFrequencies>,
+    /// The last run that needed it.
+    pub(super) run: u32,
+}
+
+/// Lets runs of the bottom-up inliner share their work.
+///
+/// All the runs must start from the same functions in the same context, with flags that differ only in their thresholds.
+/// Work is shared best where the thresholds fall from each run to the next.
+#[derive(Debug, Default)]
+pub struct Memory {
+    versions: FxHashMap<(Version, Change), Version>,
+    pub(super) answers: FxHashMap<Question, Answer>,
+    pub(super) snapshots: FxHashMap<Version, Snapshot>,
+    /// The uses that go with a deleted function.
+    pub(super) releases: FxHashMap<Version, UseChanges>,
+    /// How many versions the input has.
+    inputs: usize,
+    pub(super) run: u32,
+}
+
+impl Memory {
+    /// Bodies take far more room than answers, so only those of the last run are kept.
+    pub(super) fn begin_run(&mut self, global_bound: usize) {
+        if self.run == 0 {
+            self.inputs = global_bound;
+        }
+        self.snapshots.retain(|_, snapshot| snapshot.run == self.run);
+        self.run += 1;
+    }
+
+    /// The version that `change` makes of `version`.
+    pub(super) fn after(&mut self, version: Version, change: Change) -> Version {
+        let next = Version::at(self.inputs + self.versions.len());
+        *self.versions.entry((version, change)).or_insert(next)
+    }
+}
