@@ -78,7 +78,11 @@ impl Lab<'_> {
             let wanted = remarks.iter().filter(|remark| options.remarks.prints(remark) && filter.takes(remark));
             Ok(wanted.map(Line::of).collect::<Vec<_>>())
         })?;
-        Ok(self.answer(Report { remarks: lines.concat() }))
+        let mut answer = self.answer(Report { remarks: lines.concat() });
+        if answer.report.remarks.is_empty() && *filter != RemarkFilter::default() {
+            answer.warnings.push("no remark matches; without --pass, --function and --file, all are listed".into());
+        }
+        Ok(answer)
     }
 }
 

@@ -4,11 +4,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use optsim_ir::parallel_map;
-use optsim_options::{Flag, FlagValue, OptionGroup, ValueKind, choices, nearest, options};
+use optsim_options::{Flag, FlagValue, OptionGroup, ValueKind, choices, options};
 use optsim_pipeline::{Options, PASSES, Plan};
 
 use crate::task::TASKS;
-use crate::{Error, Format, Input, ReportOptions, Source, Task};
+use crate::{Error, Format, Input, ReportOptions, Source, Task, mistakes};
 
 /// The path that stands for standard input or standard output.
 pub(crate) const STANDARD_STREAM: &str = "-";
@@ -34,10 +34,10 @@ options! {
         /// Write the inliner's decisions to this file, for LLVM's `-cgscc-inline-replay`.
         #[flag = "emit-inline-replay"]
         pub replay_output: Option<PathBuf> = None,
-        /// Show the passes and the commonest flags.
+        /// Show the commands, the passes and the commonest flags.
         #[flag = "help"]
         pub help: bool = false,
-        /// Show every flag.
+        /// Show every pass and flag, with its meaning.
         #[flag = "help-hidden"]
         pub help_all: bool = false,
         /// Show optsim's version, and the version of LLVM that it follows.
@@ -56,6 +56,9 @@ choices! {
 
 /// Short names for flags.
 const ALIASES: [(&str, &str); 3] = [("p", "passes"), ("h", "help"), ("V", "version")];
+
+/// The flags whose value may look like a flag. After any other, that means that the value was forgotten.
+const TAKE_FLAGS: [&str; 3] = ["a", "b", "vary"];
 
 /// A command line, understood.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,9 +82,12 @@ impl Command {
     /// the next argument. The last of a repeated flag counts.
     pub fn parse(args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self, Error> {
         let mut args = args.into_iter().peekable();
+        let help = args.next_if(|first| first.as_ref() == "help").is_some();
+        let version = args.next_if(|first| first.as_ref() == "version").is_some();
         let task = args.peek().and_then(|first| TASKS.iter().find(|task| first.as_ref() == task.name));
         let task = task.inspect(|_| _ = args.next()).map_or(Task::Optimize, |task| (task.start)());
-        Self { task, ..Self::default() }.with_args(args)
+        Self { task, driver: DriverOptions { help, version, ..DriverOptions::default() }, ..Self::default() }
+            .with_args(args)
     }
 
     /// `base` with more flags, which the flag `source` has given as one text.
@@ -89,7 +95,10 @@ impl Command {
         let words =
             shlex::split(flags).ok_or_else(|| Error::Usage(format!("{source} has a quote that is not closed")))?;
         let extended = Self { options: base.clone(), ..Self::default() }.with_args(words.iter())?;
-        if !extended.inputs.is_empty() || extended.driver != DriverOptions::default() || extended.writes_files() {
+        if let Some(word) = extended.inputs.first() {
+            return Err(Error::Usage(format!("{source} takes flags, but '{}' has no dash before it", word.display())));
+        }
+        if extended.driver != DriverOptions::default() || extended.writes_files() {
             return Err(Error::Usage(format!("{source} takes only the flags of the passes, but has '{flags}'")));
         }
         Ok(extended.options)
@@ -126,13 +135,20 @@ impl Command {
         Ok(command)
     }
 
+    /// Whether nothing is given but perhaps the name of a command.
+    pub(crate) fn is_bare(&self) -> bool {
+        *self == Self { task: self.task.info().map_or(Task::Optimize, |info| (info.start)()), ..Self::default() }
+    }
+
     /// Reads the first input that the command names: standard input, if it names none.
     pub fn source(&self) -> Result<Source, Error> {
         self.read(self.inputs.first().map_or(Path::new(STANDARD_STREAM), PathBuf::as_path))
     }
 
     fn read(&self, path: &Path) -> Result<Source, Error> {
-        Ok(Source::read(path)?.for_target(self.driver.triple.clone()))
+        let source = Source::read(path).map_err(|error| mistakes::unreadable_input(self, path, error))?;
+        mistakes::refuse_source_code(path)?;
+        Ok(source.for_target(self.driver.triple.clone()))
     }
 
     /// Reads and parses every input, of which there is at least one.
@@ -169,14 +185,15 @@ impl Command {
     pub(crate) fn format(&self) -> Result<Format, Error> {
         let task = self.task.info().filter(|task| !task.formats.is_empty());
         let task = task.ok_or_else(|| Error::Usage("expected a command, such as `why` or `sweep`".into()))?;
-        let (name, format) = (task.name, self.report.format.unwrap_or(task.formats[0]));
+        let by_extension = self.driver.output.extension().and_then(|extension| Format::parse(extension.to_str()?));
+        let format = self.report.format.or(by_extension.filter(|format| task.formats.contains(format)));
+        let (name, format) = (task.name, format.unwrap_or(task.formats[0]));
         if self.writes_files() {
             Err(Error::Usage(format!(
                 "optsim {name} writes only its answer; run the passes for remark files, replay files and graphs"
             )))
         } else if !task.formats.contains(&format) {
-            let formats: Vec<_> = task.formats.iter().filter_map(Format::to_flag).collect();
-            Err(Error::Usage(format!("the formats of optsim {name} are {}", formats.join(", "))))
+            Err(Error::Usage(format!("the formats of optsim {name} are {}", task.format_names().join(", "))))
         } else {
             Ok(format)
         }
@@ -184,7 +201,7 @@ impl Command {
 
     /// Each group of flags, in the order of the help.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
-        let runs_passes = !matches!(self.task, Task::Prepare(_));
+        let runs_passes = self.task.runs_passes();
         let report = (runs_passes && self.task != Task::Optimize).then_some(&self.report as &dyn OptionGroup);
         self.task
             .flags()
@@ -198,16 +215,14 @@ impl Command {
         self.groups().find_map(|group| group.flag(name))
     }
 
+    fn is_flag(&self, arg: &OsStr) -> bool {
+        let text = arg.to_str().and_then(|text| text.strip_prefix('-')).map(|text| text.trim_start_matches('-'));
+        text.and_then(|text| self.flag(text.split('=').next()?)).is_some()
+    }
+
     fn set_input(&mut self, path: &OsStr) -> Result<(), Error> {
         if let Some(first) = self.inputs.first().filter(|_| !self.task.takes_several_files()) {
-            let first = first.to_string_lossy();
-            // A mistyped command reads as the first of two files.
-            let command = nearest(&first, TASKS.iter().map(|task| task.name)).filter(|_| !first.contains('.'));
-            let hint = command.map_or(String::new(), |command| format!("; the nearest command is '{command}'"));
-            return Err(Error::Usage(format!(
-                "expected one input file, but found '{first}' and '{}'{hint}",
-                path.display()
-            )));
+            return Err(mistakes::second_input(&self.task, first, path));
         }
         self.inputs.push(path.into());
         Ok(())
@@ -217,13 +232,14 @@ impl Command {
     fn set_flag(&mut self, text: &str, mut following: impl Iterator<Item: AsRef<OsStr>>) -> Result<(), Error> {
         let (name, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
         let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, full)| full);
-        let kind = self.flag(name).ok_or_else(|| self.unknown_flag(name))?.kind;
+        let kind = self.flag(name).ok_or_else(|| mistakes::unknown_flag(self, name))?.kind;
         let separate;
         let value = match attached {
             Some(value) => value,
             None if kind == ValueKind::Switch => "true",
             None => {
-                separate = following.next().ok_or_else(|| Error::Usage(format!("-{name} needs a value: {kind}")))?;
+                let next = following.next().filter(|next| TAKE_FLAGS.contains(&name) || !self.is_flag(next.as_ref()));
+                separate = next.ok_or_else(|| Error::Usage(format!("-{name} needs a value: {kind}")))?;
                 utf8(separate.as_ref())?
             }
         };
@@ -231,16 +247,6 @@ impl Command {
         let set = set.and_then(|()| self.report.set(name, value));
         let set = set.and_then(|()| self.task.flags_mut().map_or(Ok(()), |group| group.set(name, value)));
         set.map_err(|invalid| Error::Usage(format!("-{name}: {invalid}")))
-    }
-
-    fn unknown_flag(&self, name: &str) -> Error {
-        if matches!(self.task, Task::Prepare(_)) {
-            return Error::Usage(format!("unknown flag '-{name}'; flags for the compiler go last, after --"));
-        }
-        let known =
-            self.groups().flat_map(OptionGroup::flags).map(|flag| flag.name).chain(PASSES.iter().map(|pass| pass.name));
-        let nearest = nearest(name, known).unwrap_or_default();
-        Error::Usage(format!("unknown flag '-{name}'; the nearest is '-{nearest}', and --help-hidden lists them all"))
     }
 
     /// Takes the passes that were named as flags, in the style that opt had before `-passes=`.

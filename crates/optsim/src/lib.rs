@@ -20,9 +20,11 @@
 
 mod cli;
 mod command;
+mod completions;
 mod diagnostic;
 mod error;
 mod help;
+mod mistakes;
 mod outcome;
 pub mod prepare;
 mod questions;

@@ -227,7 +227,7 @@ impl Session {
                 written!(self.report(&inputs[0], &options, heap_profile.as_deref()), |report| report.to_html())
             }
             Task::Remarks(filter) => written!(self.remarks(&inputs, &options, filter), |report| report.to_string()),
-            Task::Optimize | Task::Prepare(_) => unreachable!("it has no format"),
+            Task::Optimize | Task::Prepare(_) | Task::Completions => unreachable!("it has no format"),
         };
         Ok(Answer { report, warnings })
     }

@@ -19,7 +19,7 @@ use optsim_remarks::{Export, Listener, Remarks};
 use self::console::Console;
 use self::output::Output;
 use crate::command::STANDARD_STREAM;
-use crate::{Command, Error, Input, Session, Task, help};
+use crate::{Command, Error, Input, Session, Task, completions, help};
 
 /// Does all that the `optsim` binary does, given the arguments that follow its name. Memory is left for the end of
 /// the process to free.
@@ -38,12 +38,14 @@ fn execute(command: &Command) -> Result<(), Error> {
     let driver = &command.driver;
     if driver.help_all {
         show(&help::full())
-    } else if driver.help || (*command == Command::default() && io::stdin().is_terminal()) {
+    } else if driver.help || (command.is_bare() && io::stdin().is_terminal()) {
         show(&help::short(&command.task))
     } else if driver.version {
         show(help::VERSION)
     } else if command.task == Task::Optimize {
         optimize(command)
+    } else if command.task == Task::Completions {
+        show(&completions::script(command)?)
     } else if let Task::Prepare(wanted) = &command.task {
         prepare::execute(command, wanted.stage)
     } else {

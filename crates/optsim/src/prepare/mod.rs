@@ -166,3 +166,8 @@ fn spell(command: &Command) -> String {
 fn scratch_error(cause: io::Error) -> Error {
     Error::Write { path: std::env::temp_dir(), cause }
 }
+
+/// Whether a file is named like the source code that is compiled here.
+pub(crate) fn is_source(path: &Path) -> bool {
+    extension(path) == "rs" || C_FAMILY.contains(&extension(path))
+}
