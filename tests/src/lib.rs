@@ -1,9 +1,11 @@
 //! Fixtures: `.ll` files that name their own commands. `docs/fixtures.md` describes them.
 //!
 //! The snapshot tests run them through the library, and `cargo xtask parity` holds them against opt. Both find and
-//! read them here, and both take their random modules from here.
+//! read them here, and both take their random modules from here. [`pages`] serves the docs' commands likewise.
 
 mod modules;
+#[cfg(unix)]
+pub mod pages;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

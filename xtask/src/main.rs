@@ -6,6 +6,8 @@
 mod bench;
 mod browser;
 mod corpus;
+mod docs;
+mod package;
 mod parity;
 mod tools;
 mod workflow;
@@ -33,6 +35,10 @@ enum Task {
     Workflow(workflow::Args),
     /// Check the HTML pages in headless Chromium.
     Browser(browser::Args),
+    /// Run the commands of the docs that need LLVM, the corpus or another tool.
+    Docs(docs::Args),
+    /// Install optsim from its packages, and use them from a new crate.
+    Package,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -40,6 +46,8 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::Corpus(args) => corpus::build(&Llvm::find()?, args).map(|()| ExitCode::SUCCESS),
         Task::Workflow(args) => workflow::check(args).map(|()| ExitCode::SUCCESS),
         Task::Browser(args) => browser::check(args).map(|()| ExitCode::SUCCESS),
+        Task::Docs(args) => docs::check(args).map(|()| ExitCode::SUCCESS),
+        Task::Package => package::check().map(|()| ExitCode::SUCCESS),
         Task::Parity(args) => parity::measure(&Llvm::find()?, args),
         Task::Bench(args) => bench::measure(&Llvm::find()?, &args),
         Task::Stopwatch(invocation) => invocation.run_and_print_usage(),
