@@ -104,3 +104,10 @@ fn bash_completes_commands_flags_choices_and_passes() {
         assert_eq!(sandbox.run(&script).unwrap().trim_end(), expected, "{line}");
     }
 }
+
+#[test]
+fn a_compiler_may_have_run_in_another_folder() {
+    let sandbox = sandbox();
+    let moved = sandbox.run("sed 's#src/#../src/#' a.opt.yaml > moved.yaml; optsim diff a.ll --against moved.yaml");
+    assert_eq!(moved.unwrap().lines().next(), Some("80.0% agree: 4 of the 5 sites that both have"));
+}

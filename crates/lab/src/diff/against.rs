@@ -65,6 +65,15 @@ struct Key {
     location: Option<Place>,
 }
 
+impl Key {
+    /// A file's folders are left out, since a compiler spells them from the folder in which it ran.
+    fn new(caller: Arc<str>, callee: Arc<str>, location: Option<Place>) -> Self {
+        let by_name =
+            |place: Place| Place { file: place.file.rsplit(['/', '\\']).next().unwrap_or_default().into(), ..place };
+        Self { caller, callee, location: location.map(by_name) }
+    }
+}
+
 /// The verdicts of the inliner and the sample loader in a file of remarks, in order.
 #[derive(Debug)]
 pub struct Record(IndexMap<Key, Recorded>);
@@ -144,8 +153,7 @@ fn verdict_in(document: &[u8]) -> Result<Option<(Key, Recorded)>, String> {
     let location = debug_loc.map(|DebugLoc { file, line, column }| Place { file, line, column });
     let verdict =
         Recorded { inlined, remark: name, cost: number(|arg| &arg.cost), threshold: number(|arg| &arg.threshold) };
-    Ok(first(|arg| &arg.callee)
-        .map(|callee| (Key { caller: function.into(), callee: callee.into(), location }, verdict)))
+    Ok(first(|arg| &arg.callee).map(|callee| (Key::new(function.into(), callee.into(), location), verdict)))
 }
 
 /// Keeps the first verdict on a key, unless a later one is the first to inline.
@@ -175,7 +183,7 @@ impl Lab<'_> {
                 continue;
             }
             let SiteInfo { caller_symbol: caller, callee_symbol: callee, location, .. } = ruled.site.clone();
-            merge(&mut ours, Key { caller, callee, location }, ruled, |each: &Ruled| each.ruling.inlined);
+            merge(&mut ours, Key::new(caller, callee, location), ruled, |each: &Ruled| each.ruling.inlined);
         }
         let pairs: Vec<_> = theirs.iter().filter_map(|(key, recorded)| Some((ours.get(key)?, recorded))).collect();
         if pairs.is_empty() {
