@@ -24,7 +24,7 @@ mod reporter;
 mod simplify;
 mod target;
 
-pub use call_graph::{BottomUp, CallGraph, ComponentId};
+pub use call_graph::{BottomUp, CallGraph, ComponentId, GroupEdges};
 pub use components::strongly_connected_components;
 pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators};
 pub use facts::{Facts, intersect_ranges};

@@ -21,7 +21,7 @@ impl Inliner<'_> {
     pub(crate) fn is_dead(&self, module: &Module, function: GlobalId) -> bool {
         module.global(function).linkage.is_discardable_if_unused()
             && self.known.uses.count(function) == 0
-            && module.body(function).is_some_and(|body| !body.blocks().any(|block| body.is_address_taken(block)))
+            && module.body(function).is_some_and(|body| !body.has_taken_address())
     }
 
     /// Deletes a dead function. Its callees may then be down to their last call.

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::attributes::SetEntry;
 use crate::constant::TypedConstant;
 use crate::intern::Interner;
 use crate::metadata::Metadata;
 use crate::types::TypeEntry;
-use crate::{Attr, AttrSet, Bundle, DataLayout};
+use crate::{AttrSet, Bundle, DataLayout};
 
 /// Strings, types, constants, attributes and metadata.
 ///
@@ -28,7 +29,7 @@ pub(crate) struct Shared {
     pub(crate) symbols: Interner<Box<[u8]>>,
     pub(crate) types: Interner<TypeEntry>,
     pub(crate) constants: Interner<TypedConstant>,
-    pub(crate) attr_sets: Interner<Box<[Attr]>>,
+    pub(crate) attr_sets: Interner<SetEntry>,
     pub(crate) attr_lists: Interner<Box<[AttrSet]>>,
     pub(crate) bundles: Interner<Box<[Bundle]>>,
 }

@@ -223,6 +223,11 @@ pub struct Variable {
 }
 
 impl Global {
+    /// Its name, which can still be read once the global is removed.
+    pub fn name(&self) -> Text {
+        self.name
+    }
+
     /// An external global with nothing else set. It gets its name from [`Module::add_global`](crate::Module::add_global).
     pub fn new(value_type: TypeId, kind: GlobalKind) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! The limit on what inlining may add. Forty functions that each must inline the next one twice would need terabytes.
 
-use optsim_ir::{GlobalId, Module, SecondaryMap};
+use optsim_ir::{GlobalId, Module, SecondaryMap, Text};
+use smallvec::SmallVec;
 
 /// The default limit: a base, and so much more for each instruction of the input. Real programs grow a few times.
 const BASE_LIMIT: u64 = 8_000_000;
@@ -36,9 +37,9 @@ struct Account {
     /// What inlining has added to the function's body.
     added: u64,
     /// The callees that were inlined into it, less repeats in a row.
-    callees: Vec<GlobalId>,
+    callees: SmallVec<[GlobalId; 4]>,
     /// Its name, once the module no longer has it.
-    last_name: Option<String>,
+    last_name: Option<Text>,
 }
 
 /// What one pass has added to a module by inlining.
@@ -68,14 +69,15 @@ impl Growth {
         if self.in_bodies + (module.metadata_bound() - self.metadata_before) as u64 <= self.limit {
             return Ok(());
         }
-        let name = |id| self.accounts[id].last_name.clone().unwrap_or_else(|| module.name(id).to_string());
+        let name =
+            |id| module.text(self.accounts[id].last_name.unwrap_or_else(|| module.global(id).name())).to_string();
         Err(Overgrown { limit: self.limit, chain: self.chain(caller).into_iter().map(name).collect() })
     }
 
     /// Notes that a function is about to be deleted.
     pub fn release(&mut self, module: &Module, function: GlobalId) {
         self.in_bodies -= self.accounts[function].added;
-        self.accounts[function].last_name = Some(module.name(function).to_string());
+        self.accounts[function].last_name = Some(module.global(function).name());
     }
 
     /// From `caller` down through the callee that had grown most. Where none had, as when inlining goes from the top

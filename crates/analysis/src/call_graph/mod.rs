@@ -17,7 +17,7 @@ use std::io::Write;
 use edges::{Edge, Scanner};
 use optsim_ir::{GlobalId, Module, PrimaryMap, SecondaryMap, id};
 use search::Search;
-pub use walk::BottomUp;
+pub use walk::{BottomUp, GroupEdges};
 
 id! {
     /// A set of functions that all reach one another by calls.
@@ -81,6 +81,12 @@ impl CallGraph {
         for (place, component) in self.groups[group].iter().enumerate().skip(from) {
             self.components[*component].place = place;
         }
+    }
+
+    /// Those of the edges that stay within the group of `function`.
+    fn within_group(&self, function: GlobalId, edges: &[Edge]) -> Vec<Edge> {
+        let group_of = |function| self.component_of[function].map(|component| self.components[component].group);
+        edges.iter().copied().filter(|edge| group_of(edge.target) == group_of(function)).collect()
     }
 
     /// The component that a function is in.

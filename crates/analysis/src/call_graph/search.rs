@@ -14,18 +14,19 @@ enum State {
     Closed,
     Open,
     /// It was the `n`th that the search entered, and its cycle is not complete.
-    Entered(usize),
+    Entered(u32),
     /// It is in the one component that is known to reach every open function.
     Anchored,
 }
 
 /// A function on the path from the root.
+#[derive(Clone, Debug)]
 struct Step {
     function: GlobalId,
-    number: usize,
+    number: u32,
     next_edge: usize,
     /// The lowest number that it is known to reach.
-    lowest: usize,
+    lowest: u32,
     /// How many functions were waiting for their cycle when it was entered.
     waiting_before: usize,
 }
@@ -34,6 +35,9 @@ struct Step {
 pub(super) struct Search {
     states: SecondaryMap<GlobalId, State>,
     anchored: Vec<GlobalId>,
+    path: Vec<Step>,
+    /// The functions that the search has left, and whose cycle is not complete.
+    waiting: Vec<GlobalId>,
 }
 
 type Edges = SecondaryMap<GlobalId, Vec<Edge>>;
@@ -69,18 +73,13 @@ impl Search {
         anchor: GlobalId,
     ) -> Vec<Vec<GlobalId>> {
         self.open(members.iter().copied());
-        self.anchor([anchor]);
+        self.states[anchor] = State::Anchored;
+        self.anchored.push(anchor);
         let cycles = self.cycles(edges, members, |edge| edge.is_call);
-        *members = std::mem::take(&mut self.anchored);
+        members.clear();
+        members.append(&mut self.anchored);
         members.iter().for_each(|member| self.states[*member] = State::Closed);
         cycles
-    }
-
-    fn anchor(&mut self, functions: impl IntoIterator<Item = GlobalId>) {
-        for function in functions {
-            self.states[function] = State::Anchored;
-            self.anchored.push(function);
-        }
     }
 
     fn search_from(
@@ -90,35 +89,42 @@ impl Search {
         follow: impl Fn(&Edge) -> bool,
         cycles: &mut Vec<Vec<GlobalId>>,
     ) {
+        let Self { states, anchored, path, waiting } = self;
         let step =
             |function, number, waiting_before| Step { function, number, next_edge: 0, lowest: number, waiting_before };
-        let (mut path, mut waiting, mut entered) = (vec![step(root, 0, 0)], Vec::new(), 0);
-        self.states[root] = State::Entered(0);
-        while let Some(mut top) = path.pop() {
-            let Some(edge) = edges[top.function].get(top.next_edge) else {
-                waiting.push(top.function);
-                if top.lowest == top.number {
-                    let members: Vec<_> = waiting.drain(top.waiting_before..).rev().collect();
-                    members.iter().for_each(|member| self.states[*member] = State::Closed);
-                    cycles.push(members);
+        let (mut top, mut entered) = (step(root, 0, 0), 0);
+        states[root] = State::Entered(0);
+        'search: loop {
+            for edge in &edges[top.function][top.next_edge..] {
+                top.next_edge += 1;
+                match states[edge.target] {
+                    State::Closed => {}
+                    _ if !follow(edge) => {}
+                    State::Entered(number) => top.lowest = top.lowest.min(number),
+                    State::Open => {
+                        entered += 1;
+                        states[edge.target] = State::Entered(entered);
+                        path.push(std::mem::replace(&mut top, step(edge.target, entered, waiting.len())));
+                        continue 'search;
+                    }
+                    State::Anchored => {
+                        let on_path = path.drain(..).rev().map(|step| step.function);
+                        for function in [top.function].into_iter().chain(waiting.drain(..)).chain(on_path) {
+                            states[function] = State::Anchored;
+                            anchored.push(function);
+                        }
+                        return;
+                    }
                 }
-                path.last_mut().into_iter().for_each(|parent| parent.lowest = parent.lowest.min(top.lowest));
-                continue;
-            };
-            top.next_edge += 1;
-            match self.states[edge.target] {
-                State::Open if follow(edge) => {
-                    entered += 1;
-                    self.states[edge.target] = State::Entered(entered);
-                    path.extend([top, step(edge.target, entered, waiting.len())]);
-                }
-                State::Anchored if follow(edge) => {
-                    let on_path = path.iter().rev().map(|step| step.function);
-                    return self.anchor([top.function].into_iter().chain(waiting).chain(on_path));
-                }
-                State::Entered(number) if follow(edge) => path.push(Step { lowest: top.lowest.min(number), ..top }),
-                _ => path.push(top),
             }
+            waiting.push(top.function);
+            if top.lowest == top.number {
+                let members: Vec<_> = waiting.drain(top.waiting_before..).rev().collect();
+                members.iter().for_each(|member| states[*member] = State::Closed);
+                cycles.push(members);
+            }
+            let Some(parent) = path.pop() else { return };
+            top = Step { lowest: parent.lowest.min(top.lowest), ..parent };
         }
     }
 }

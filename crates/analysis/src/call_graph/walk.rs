@@ -21,6 +21,10 @@ pub struct BottomUp {
     is_repeat: bool,
 }
 
+/// What a function calls and mentions within its own group. No other edge can change an order.
+#[derive(Debug)]
+pub struct GroupEdges(Vec<Edge>);
+
 impl BottomUp {
     /// A walk that has not begun.
     pub fn new(module: &Module) -> Self {
@@ -73,22 +77,27 @@ impl BottomUp {
         }
     }
 
-    /// Brings the graph up to date with the body of `function`, which is in the current component. Afterwards the
-    /// current component is the one that it has ended up in.
-    pub fn refresh(&mut self, module: &Module, function: GlobalId) {
-        let Some(before) = self.current else { return };
-        let group = self.graph.components[before].group;
-        // Only edges within a group can change an order, and most functions are alone in theirs.
-        if self.graph.groups[group].len() == 1 && self.graph.members(before).len() == 1 {
-            return;
-        }
-        let body = module.contains(function).then(|| module.body(function)).flatten();
-        let mut found = body.map_or(Vec::new(), |body| self.graph.scanner.edges(module, body));
-        let is_inside = |edge: &Edge| {
-            self.graph.component_of[edge.target].is_some_and(|it| self.graph.components[it].group == group)
+    /// Whether the edges of the current component can change any order. Most functions are alone in their group.
+    pub fn minds_edges(&self) -> bool {
+        let is_alone = |component: ComponentId| {
+            self.graph.groups[self.graph.components[component].group].len() == 1
+                && self.graph.members(component).len() == 1
         };
-        found.retain(is_inside);
-        let old: Vec<_> = self.graph.edges[function].iter().copied().filter(is_inside).collect();
+        self.current.is_some_and(|current| !is_alone(current))
+    }
+
+    /// Finds the edges that a function has now. It has none if it has been deleted.
+    pub fn scan(&mut self, module: &Module, function: GlobalId) -> GroupEdges {
+        let body = module.contains(function).then(|| module.body(function)).flatten();
+        let found = body.map_or(Vec::new(), |body| self.graph.scanner.edges(module, body));
+        GroupEdges(self.graph.within_group(function, &found))
+    }
+
+    /// Gives `function`, which is in the current component, new edges. Afterwards the current component is the one that
+    /// it has ended up in.
+    pub fn refresh(&mut self, function: GlobalId, GroupEdges(found): &GroupEdges) {
+        let Some(before) = self.current else { return };
+        let old = self.graph.within_group(function, &self.graph.edges[function]);
         let was_call: FxHashMap<_, _> = old.iter().map(|edge| (edge.target, edge.is_call)).collect();
         let is_call: FxHashMap<_, _> = found.iter().map(|edge| (edge.target, edge.is_call)).collect();
         let found_as = |now: bool, before: Option<bool>| {

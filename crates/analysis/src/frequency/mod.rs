@@ -116,6 +116,11 @@ impl FrequencyCache {
         self.functions[function.index()].get_or_init(compute)
     }
 
+    /// Gives a function the frequencies that `find` gives, unless it has some.
+    pub fn offer(&self, function: GlobalId, find: impl FnOnce() -> BlockFrequencies) {
+        self.functions[function.index()].get_or_init(find);
+    }
+
     /// Takes a function's frequencies out, if they have been computed: to patch them, or to forget them.
     pub fn take(&mut self, function: GlobalId) -> Option<BlockFrequencies> {
         self.functions.get_mut(function.index())?.take()

@@ -62,7 +62,7 @@ impl<'a, 'm> ComponentInliner<'a, 'm> {
         let result = pass(module);
         module.body(function).into_iter().for_each(|body| self.inliner.known.uses.add_body(module, body));
         self.inliner.known.frequencies.take(function);
-        self.walk.refresh(module, function);
+        self.refresh(module, function);
         result
     }
 
@@ -73,7 +73,12 @@ impl<'a, 'm> ComponentInliner<'a, 'm> {
     pub fn inline(&mut self, module: &mut Module, policy: &dyn Policy, remarks: &mut Remarks) -> Result<(), Halt> {
         let mut visit = Visit::default();
         for function in self.functions().to_vec() {
-            visit.queue.extend(self.inliner.sites_in(module, function, PASS, remarks).into_iter().map(|it| (it, None)));
+            let mut find = || self.inliner.sites_in(module, function, PASS, remarks);
+            let sites = match &mut self.reuse {
+                Some(reuse) => reuse.facts(function).sites.get_or_insert_with(find),
+                None => &find(),
+            };
+            visit.queue.extend(sites.iter().map(|site| (*site, None)));
         }
         while let Some(&(Site { caller, .. }, _)) = visit.queue.front() {
             // A function that has left the component gets a visit of its own.
@@ -129,13 +134,25 @@ impl<'a, 'm> ComponentInliner<'a, 'm> {
 
         self.settle(module, inlined_callees.first().and(Some(caller)), remarks);
         if !inlined_callees.is_empty() {
-            self.walk.refresh(module, caller);
+            self.refresh(module, caller);
             let was_split = self.walk.current() != Some(component) || self.walk.is_queued(component);
             if was_split && inlined_callees.iter().any(|callee| self.is_in(component, *callee)) {
                 self.has_split.insert((caller, component));
             }
         }
         Ok(())
+    }
+
+    /// Brings the graph up to date with the body of a function in the current component.
+    fn refresh(&mut self, module: &Module, function: GlobalId) {
+        if self.walk.minds_edges() {
+            let mut scan = || self.walk.scan(module, function);
+            let edges = match self.reuse.as_mut().filter(|_| module.contains(function)) {
+                Some(reuse) => reuse.facts(function).edges.get_or_insert_with(scan),
+                None => &scan(),
+            };
+            self.walk.refresh(function, edges);
+        }
     }
 
     fn is_in(&self, component: ComponentId, function: GlobalId) -> bool {

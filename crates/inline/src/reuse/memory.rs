@@ -1,9 +1,10 @@
 //! What earlier runs on the same module have found out.
 
-use optsim_analysis::{BlockFrequencies, UseChanges};
-use optsim_inline_cost::Precedent;
+use indexmap::IndexMap;
+use optsim_analysis::{BlockFrequencies, GroupEdges, UseChanges};
+use optsim_inline_cost::{Precedent, Site};
 use optsim_ir::{Attr, BlockId, Global, GlobalId, InstId, id};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::order::Exposed;
@@ -61,6 +62,18 @@ pub(super) struct Inlining {
     pub(super) uses: UseChanges,
 }
 
+/// What has been worked out from one version of a function.
+#[derive(Debug, Default)]
+pub(crate) struct Facts {
+    /// Its calls of defined functions.
+    pub(crate) sites: Option<Vec<Site>>,
+    pub(crate) edges: Option<GroupEdges>,
+    /// As they are when computed anew.
+    pub(super) frequencies: Option<BlockFrequencies>,
+    /// The uses that go if it is deleted.
+    pub(super) release: Option<UseChanges>,
+}
+
 /// A function as a batch has left it.
 #[derive(Debug)]
 pub(super) struct Snapshot {
@@ -77,10 +90,10 @@ pub(super) struct Snapshot {
 #[derive(Debug, Default)]
 pub struct Memory {
     versions: FxHashMap<(Version, Change), Version>,
-    pub(super) answers: FxHashMap<Question, Answer>,
+    /// In the order of their finding, which is mostly the order in which they are needed again.
+    pub(super) answers: IndexMap<Question, Answer, FxBuildHasher>,
     pub(super) snapshots: FxHashMap<Version, Snapshot>,
-    /// The uses that go with a deleted function.
-    pub(super) releases: FxHashMap<Version, UseChanges>,
+    facts: Vec<Option<Box<Facts>>>,
     /// How many versions the input has.
     inputs: usize,
     pub(super) run: u32,
@@ -94,6 +107,17 @@ impl Memory {
         }
         self.snapshots.retain(|_, snapshot| snapshot.run == self.run);
         self.run += 1;
+    }
+
+    pub(super) fn facts(&mut self, version: Version) -> &mut Facts {
+        self.facts.resize_with(self.inputs + self.versions.len(), Default::default);
+        self.facts[version.index()].get_or_insert_default()
+    }
+
+    /// The place of a question among the answers, which is likely to be `guess`.
+    pub(super) fn find(&self, question: &Question, guess: usize) -> Option<usize> {
+        let is_there = self.answers.get_index(guess).is_some_and(|(asked, _)| asked == question);
+        is_there.then_some(guess).or_else(|| self.answers.get_index_of(question))
     }
 
     /// The version that `change` makes of `version`.

@@ -7,13 +7,14 @@
 
 mod memory;
 
-use optsim_analysis::{EntryCount, FunctionUses};
+use optsim_analysis::{BlockFrequencies, EntryCount, FunctionUses};
 use optsim_inline_cost::Site;
 use optsim_ir::{Attr, GlobalId, Module, SecondaryMap};
 use optsim_remarks::Remarks;
+use optsim_transform::Inlined;
 
 pub use self::memory::Memory;
-use self::memory::{Answer, Change, Inlining, Question, Snapshot, Version};
+use self::memory::{Answer, Change, Facts, Inlining, Question, Snapshot, Version};
 use crate::act::{Patching, mark_call};
 use crate::order::{Exposed, expose};
 use crate::policy::Builtin;
@@ -22,7 +23,7 @@ use crate::{Halt, Inliner};
 /// An edit that the IR does not show yet.
 #[derive(Debug)]
 enum Owed {
-    Inline(Site),
+    Inline(Site, Question),
     Mark(Site, Attr),
     Discard(GlobalId),
 }
@@ -36,12 +37,14 @@ pub(crate) struct Reuse<'a> {
     owed: Vec<Owed>,
     /// The functions that this batch has changed.
     changed: Vec<GlobalId>,
+    /// The place of the last answer that was used.
+    last_answer: usize,
 }
 
 impl<'a> Reuse<'a> {
     pub(crate) fn new(module: &Module, memory: &'a mut Memory) -> Self {
         memory.begin_run(module.global_bound());
-        Self { memory, versions: SecondaryMap::new(), owed: Vec::new(), changed: Vec::new() }
+        Self { memory, versions: SecondaryMap::new(), owed: Vec::new(), changed: Vec::new(), last_answer: 0 }
     }
 
     fn version(&self, function: GlobalId) -> Version {
@@ -59,6 +62,10 @@ impl<'a> Reuse<'a> {
         let version = self.memory.after(self.version(function), change);
         self.advance(function, version);
         version
+    }
+
+    pub(crate) fn facts(&mut self, function: GlobalId) -> &mut Facts {
+        self.memory.facts(self.version(function))
     }
 
     pub(crate) fn mark(&mut self, site: Site, attribute: Attr) {
@@ -79,23 +86,22 @@ impl<'a> Reuse<'a> {
         let (caller, callee) = (self.version(site.caller), self.version(site.callee));
         let question = Question { caller, call: site.call, callee, is_last_call, policy };
         // What is left of a function that inlines itself decides which uses go if it dies, so that has to be real.
-        let known = self.memory.answers.get(&question).filter(|answer| {
+        let known = self.memory.find(&question, self.last_answer + 1).filter(|place| {
+            let answer = &self.memory.answers[*place];
             answer.precedent.holds_under(inliner.settings.costs)
                 && answer.precedent.other_functions().map(|other| self.version(other)).eq(answer.others.iter().copied())
                 && !(site.caller == site.callee && answer.inlining.is_some())
         });
-        let (answer, is_owed) = match known {
-            Some(answer) => (answer, true),
-            None => {
-                self.catch_up(inliner, module, remarks);
-                let answer = self.find_out(inliner, module, question, site, remarks);
-                (&*self.memory.answers.entry(question).insert_entry(answer).into_mut(), false)
-            }
-        };
+        self.last_answer = known.unwrap_or_else(|| {
+            self.catch_up(inliner, module, remarks);
+            let answer = self.find_out(inliner, module, question, site, remarks);
+            self.memory.answers.insert_full(question, answer).0
+        });
+        let answer = &self.memory.answers[self.last_answer];
         let Some(Inlining { caller, callee, exposed, uses }) = &answer.inlining else { return Ok(None) };
-        if is_owed {
+        if known.is_some() {
             inliner.known.uses.repeat(uses);
-            self.owed.push(Owed::Inline(site));
+            self.owed.push(Owed::Inline(site, question));
         }
         inliner.log.count_inlined();
         inliner.growth.add(module, site.caller, site.callee, exposed.size)?;
@@ -114,12 +120,13 @@ impl<'a> Reuse<'a> {
         site: Site,
         remarks: &mut Remarks,
     ) -> Answer {
+        self.recall_frequencies(inliner, module, site.caller, question.caller);
         let precedent = question.policy.precedent(&mut inliner.costs, &inliner.known.scene(module), site);
         inliner.costs.report_interruptions(&inliner.known.scene(module), site.caller, remarks);
         let others = precedent.other_functions().map(|other| self.version(other)).collect();
         let entries_before = EntryCount::of(module, site.callee);
         inliner.known.uses.start_recording();
-        let inlined = precedent.inlines.then(|| inliner.rewrite(module, site, Patching::WithinBatch, remarks).ok());
+        let inlined = precedent.inlines.then(|| self.rewrite(inliner, module, site, question, remarks));
         let done = inlined.flatten().map(|inlined| (expose(module, site, &inlined, &mut inliner.known.uses), inlined));
         let uses = inliner.known.uses.stop_recording();
 
@@ -137,16 +144,36 @@ impl<'a> Reuse<'a> {
         Answer { precedent, others, inlining }
     }
 
+    fn rewrite(
+        &mut self,
+        inliner: &mut Inliner,
+        module: &mut Module,
+        site: Site,
+        question: Question,
+        remarks: &mut Remarks,
+    ) -> Option<Inlined> {
+        self.recall_frequencies(inliner, module, site.caller, question.caller);
+        self.recall_frequencies(inliner, module, site.callee, question.callee);
+        inliner.rewrite(module, site, Patching::WithinBatch, remarks).ok()
+    }
+
+    /// Spares the pass computing the frequencies of a function, which the IR shows in this version.
+    fn recall_frequencies(&mut self, inliner: &Inliner, module: &Module, function: GlobalId, version: Version) {
+        let compute = || BlockFrequencies::of(module, module.body(function).expect("the function is defined"));
+        let recall = || self.memory.facts(version).frequencies.get_or_insert_with(compute).clone();
+        inliner.known.frequencies.offer(function, recall);
+    }
+
     /// Deletes a dead function, as [`Inliner::delete`] does.
     pub(crate) fn delete(&mut self, inliner: &mut Inliner, module: &Module, function: GlobalId) {
-        let version = self.version(function);
         inliner.write_off(module, function);
-        if let Some(uses) = self.memory.releases.get(&version) {
-            inliner.known.uses.repeat(uses);
-        } else {
-            inliner.known.uses.start_recording();
-            inliner.known.uses.remove_function(module, function);
-            self.memory.releases.insert(version, inliner.known.uses.stop_recording());
+        match &mut self.facts(function).release {
+            Some(uses) => inliner.known.uses.repeat(uses),
+            unknown => {
+                inliner.known.uses.start_recording();
+                inliner.known.uses.remove_function(module, function);
+                *unknown = Some(inliner.known.uses.stop_recording());
+            }
         }
         self.owed.push(Owed::Discard(function));
     }
@@ -154,17 +181,18 @@ impl<'a> Reuse<'a> {
     /// Makes the owed edits. Their uses have been counted.
     fn catch_up(&mut self, inliner: &mut Inliner, module: &mut Module, remarks: &mut Remarks) {
         let counted = std::mem::take(&mut inliner.known.uses);
-        for edit in self.owed.drain(..) {
+        let mut owed = std::mem::take(&mut self.owed);
+        for edit in owed.drain(..) {
             match edit {
-                Owed::Inline(site) => {
-                    let inlined = inliner.rewrite(module, site, Patching::WithinBatch, remarks);
+                Owed::Inline(site, question) => {
+                    let inlined = self.rewrite(inliner, module, site, question, remarks);
                     expose(module, site, &inlined.expect("it was inlined before"), &mut FunctionUses::default());
                 }
                 Owed::Mark(site, attribute) => mark_call(module, site, attribute),
                 Owed::Discard(function) => inliner.discard(module, function),
             }
         }
-        inliner.known.uses = counted;
+        (inliner.known.uses, self.owed) = (counted, owed);
     }
 
     /// Brings the IR up to date. `grown` is the caller of a batch that has inlined something.

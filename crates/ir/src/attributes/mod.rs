@@ -3,6 +3,8 @@
 mod kinds;
 mod packed;
 
+use std::borrow::Borrow;
+
 use bstr::BStr;
 use smallvec::SmallVec;
 
@@ -65,6 +67,27 @@ enum AttrName<'a> {
     String(&'a BStr),
 }
 
+/// A sorted set, with a bit for each keyword in it. Passes ask for keywords far more often than they find them.
+pub(crate) struct SetEntry {
+    keywords: u128,
+    attrs: Box<[Attr]>,
+}
+
+const _: () = assert!(AttrKind::ALL.len() <= u128::BITS as usize);
+
+impl SetEntry {
+    fn new(attrs: &[Attr]) -> Self {
+        let keywords = attrs.iter().filter_map(|attr| attr.kind()).fold(0, |bits, kind| bits | 1 << kind as u32);
+        Self { keywords, attrs: attrs.into() }
+    }
+}
+
+impl Borrow<[Attr]> for SetEntry {
+    fn borrow(&self) -> &[Attr] {
+        &self.attrs
+    }
+}
+
 impl AttrSet {
     /// The set with nothing in it.
     pub const EMPTY: Self = Self::at(0);
@@ -78,7 +101,7 @@ impl AttrSet {
             Attr::String(key, _) => AttrName::String(context.symbol_text(*key)),
             other => AttrName::Keyword(other.kind()),
         };
-        let intern = |attrs: &[Attr]| Self::at(context.shared.attr_sets.intern(attrs, || attrs.into()));
+        let intern = |attrs: &[Attr]| Self::at(context.shared.attr_sets.intern(attrs, || SetEntry::new(attrs)));
         if attrs.is_sorted_by(|a, b| name(a) < name(b)) {
             return intern(attrs);
         }
@@ -91,20 +114,21 @@ impl AttrSet {
     /// Its attributes, in the order that they print in.
     #[inline]
     pub fn attrs(self, context: &Context) -> &[Attr] {
-        context.shared.attr_sets.get(self.index())
+        &context.shared.attr_sets.get(self.index()).attrs
     }
 
     /// The attribute with this keyword.
     #[inline]
     pub fn get(self, context: &Context, kind: AttrKind) -> Option<Attr> {
-        let first_not_before = self.attrs(context).iter().find(|attr| attr.kind().is_none_or(|found| found >= kind));
-        first_not_before.copied().filter(|attr| attr.kind() == Some(kind))
+        let SetEntry { keywords, attrs } = context.shared.attr_sets.get(self.index());
+        let bit = 1 << kind as u32;
+        (keywords & bit != 0).then(|| attrs[(keywords & (bit - 1)).count_ones() as usize])
     }
 
     /// Whether it has this keyword.
     #[inline]
     pub fn has(self, context: &Context, kind: AttrKind) -> bool {
-        self.get(context, kind).is_some()
+        context.shared.attr_sets.get(self.index()).keywords & 1 << kind as u32 != 0
     }
 
     /// The number that goes with this keyword.
@@ -253,7 +277,7 @@ impl AttrList {
 
 impl Context {
     pub(crate) fn intern_empty_attributes(&self) {
-        self.shared.attr_sets.intern::<[Attr]>(&[], Box::default);
+        self.shared.attr_sets.intern::<[Attr]>(&[], || SetEntry::new(&[]));
         self.shared.attr_lists.intern::<[AttrSet]>(&[], Box::default);
     }
 }

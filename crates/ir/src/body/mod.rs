@@ -164,6 +164,8 @@ pub struct Body {
     last_block: Option<BlockId>,
     placed_insts: usize,
     placed_blocks: usize,
+    /// Whether any block, erased or not, has had its address taken.
+    had_taken_address: bool,
     operands: Vec<Value>,
     /// One for each operand.
     links: Vec<UseLink>,
@@ -340,7 +342,12 @@ impl Body {
 
     /// Notes that a `blockaddress` names this block.
     pub fn set_address_taken(&mut self, block: BlockId) {
-        self.blocks[block].address_taken = true;
+        (self.blocks[block].address_taken, self.had_taken_address) = (true, true);
+    }
+
+    /// Whether a `blockaddress` names any of the blocks.
+    pub fn has_taken_address(&self) -> bool {
+        self.had_taken_address && self.blocks().any(|block| self.is_address_taken(block))
     }
 
     /// Where an instruction starts in the source, unless a pass made it.
@@ -377,6 +384,7 @@ impl Body {
         self.replacements.clear();
         self.inst_names.clear();
         self.offsets.clear();
+        self.had_taken_address = false;
         (self.first_block, self.last_block, self.placed_insts, self.placed_blocks) = (None, None, 0, 0);
     }
 }

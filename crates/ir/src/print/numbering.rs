@@ -1,8 +1,6 @@
 //! Finds what a module's text refers to, and numbers it in the order that opt does. What nothing refers to is not
 //! printed, as in opt.
 
-use std::cell::LazyCell;
-
 use bstr::BStr;
 use cranelift_entity::EntitySet;
 use indexmap::IndexSet;
@@ -54,7 +52,11 @@ impl Numbering {
             data: data.iter().map(|(id, _)| *id).collect(),
             unnamed_globals: unnamed.zip(0..).map(|((id, _), number)| (*id, number)).collect(),
             comdats: functions.iter().chain(data).filter_map(|(_, global)| global.comdat).collect(),
-            labels: module.definitions().flat_map(|(function, body)| taken_labels(module, function, body)).collect(),
+            labels: module
+                .definitions()
+                .filter(|(_, body)| body.has_taken_address())
+                .flat_map(|(function, body)| taken_labels(module, function, body))
+                .collect(),
             slots: vec![NO_SLOT; module.metadata_bound()],
             ..Self::default()
         };
@@ -83,7 +85,7 @@ impl Numbering {
 }
 
 fn taken_labels(module: &Module, function: GlobalId, body: &Body) -> Vec<((GlobalId, BlockId), Vec<u8>)> {
-    let locals = LazyCell::new(|| Locals::of(module, body));
+    let locals = Locals::of(module, body);
     let taken = body.blocks().filter(|block| body.is_address_taken(*block));
     taken.map(|block| ((function, block), locals.name(block.into()).to_vec())).collect()
 }
