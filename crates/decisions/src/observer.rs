@@ -1,6 +1,7 @@
 //! Watching a pass decide. Explanations need the module as it was at that moment, which the log cannot keep.
 
 use optsim_inline_cost::{CostModel, Scene, Site};
+use optsim_ir::GlobalId;
 
 use crate::{Decision, Grounds};
 
@@ -8,6 +9,12 @@ use crate::{Decision, Grounds};
 pub trait Observer {
     /// Sees one site. The decision will stand at `index` in the log, with its outcome filled in.
     fn observe(&mut self, moment: Moment);
+
+    /// The functions whose sites it cares for, if that is all it wants of the run. The last pass may then end once it is
+    /// done with them, and the module is not verified.
+    fn callers(&self) -> Option<&[GlobalId]> {
+        None
+    }
 }
 
 /// A pass at the point of acting on one site.

@@ -49,7 +49,7 @@ impl<T> Seen<T> {
     }
 
     /// The sample loader's verdict, whether or not it is the one that stands.
-    pub(crate) fn into_loaders(self) -> Option<Self> {
+    fn into_loaders(self) -> Option<Self> {
         if self.decision.pass == Pass::Loader { Some(self) } else { self.loader.map(|seen| *seen) }
     }
 }
@@ -92,13 +92,18 @@ impl Sighting<'_, '_> {
     }
 }
 
-struct Watcher<T, F> {
+struct Watcher<'a, T, F> {
+    callers: Option<&'a [GlobalId]>,
     look: F,
     names: Names,
     seen: Vec<Seen<T>>,
 }
 
-impl<T, F: FnMut(&mut Sighting) -> Option<T>> Observer for Watcher<T, F> {
+impl<T, F: FnMut(&mut Sighting) -> Option<T>> Observer for Watcher<'_, T, F> {
+    fn callers(&self) -> Option<&[GlobalId]> {
+        self.callers
+    }
+
     fn observe(&mut self, mut moment: Moment) {
         let Moment { index, decision, grounds, .. } = moment;
         let mut sighting = Sighting { moment: &mut moment, names: &mut self.names };
@@ -123,7 +128,18 @@ impl Lab<'_> {
         options: &Options,
         look: impl FnMut(&mut Sighting) -> Option<T>,
     ) -> Result<Trace<T>, Error> {
-        let mut watcher = Watcher { look, names: Names::default(), seen: Vec::new() };
+        self.trace_in(None, module, options, look)
+    }
+
+    /// The same, but if there are `callers` the run may end as soon as it is done with them.
+    pub(crate) fn trace_in<T>(
+        &self,
+        callers: Option<&[GlobalId]>,
+        module: &Module,
+        options: &Options,
+        look: impl FnMut(&mut Sighting) -> Option<T>,
+    ) -> Result<Trace<T>, Error> {
+        let mut watcher = Watcher { callers, look, names: Names::default(), seen: Vec::new() };
         let trial = self.run(module, options, Some(&mut watcher))?;
         for seen in &mut watcher.seen {
             seen.decision.outcome = trial.log.decisions()[seen.index].outcome;

@@ -45,7 +45,9 @@ pub(crate) fn run(
     };
     with_inliner(module, uses, run, |module, inliner, run| {
         let mut walk = ComponentInliner::new(module, inliner, order, memory);
-        while walk.advance() {
+        while walk.advance()
+            && !run.ends_after.as_ref().is_some_and(|last| last.iter().all(|it| walk.is_done_with(*it)))
+        {
             for step in steps {
                 match step {
                     SccStep::Inline(policy) => walk.inline(module, &**policy, run.remarks)?,

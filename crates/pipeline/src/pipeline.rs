@@ -68,7 +68,8 @@ impl<'a> Pipeline<'a> {
         let options = &self.options.pipeline;
         for (index, stage) in self.stages[..count].iter().enumerate() {
             let is_last = index + 1 == self.stages.len();
-            run.verify_next = options.verify_each || (is_last && !options.disable_verify);
+            run.ends_after = run.observer.as_ref().filter(|_| is_last).and_then(|it| it.callers()).map(Vec::from);
+            run.verify_next = run.ends_after.is_none() && (options.verify_each || (is_last && !options.disable_verify));
             stage.run(module, run)?;
             if run.verify_next {
                 optsim_ir::verify(module).map_err(blame_pass)?;

@@ -2,7 +2,7 @@
 
 use optsim_analysis::{Hotness, read_summary};
 use optsim_decisions::{DecisionLog, Observer};
-use optsim_ir::{Arch, Module};
+use optsim_ir::{Arch, GlobalId, Module};
 use optsim_memprof::ProfiledStacks;
 use optsim_remarks::Remarks;
 
@@ -20,6 +20,8 @@ pub(crate) struct Run<'a> {
     pub(crate) observer: Option<&'a mut dyn Observer>,
     /// Whether to verify the module when the current stage ends.
     pub(crate) verify_next: bool,
+    /// The functions after which the current stage may end, if nothing else is wanted of it.
+    pub(crate) ends_after: Option<Vec<GlobalId>>,
     /// What `memprof-use` matched, which is more than the metadata keeps.
     pub(crate) heap_stacks: ProfiledStacks,
     /// Whether a pass did without a summary that the module has.
@@ -43,6 +45,7 @@ impl<'a> Run<'a> {
             observer,
             heap_stacks: ProfiledStacks::default(),
             verify_next: false,
+            ends_after: None,
             missed_summary: false,
             has_costed: false,
         }

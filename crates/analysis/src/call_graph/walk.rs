@@ -47,6 +47,13 @@ impl BottomUp {
         self.queued_at[component].is_some()
     }
 
+    /// Whether no visit to a function is under way or still to come.
+    pub fn is_done_with(&self, function: GlobalId) -> bool {
+        self.graph
+            .component_of(function)
+            .is_none_or(|component| self.graph.components[component].group + 1 < self.next_group)
+    }
+
     /// Begins the next visit, if there is one.
     pub fn advance(&mut self) -> Option<ComponentId> {
         let just_repeated = self.current.filter(|_| self.is_repeat);

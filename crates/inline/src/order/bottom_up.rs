@@ -51,6 +51,11 @@ impl<'a, 'm> ComponentInliner<'a, 'm> {
         self.walk.advance().is_some()
     }
 
+    /// Whether nothing more will be inlined into a function.
+    pub fn is_done_with(&self, function: GlobalId) -> bool {
+        self.walk.is_done_with(function)
+    }
+
     /// The functions of the current component.
     pub fn functions(&self) -> &[GlobalId] {
         self.walk.current().map_or(&[], |current| self.walk.graph().members(current))

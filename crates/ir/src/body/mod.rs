@@ -362,7 +362,13 @@ impl Body {
 
     /// Gives back the room that a growing body keeps in hand.
     pub fn shrink_to_fit(&mut self) {
-        *self = self.clone();
+        self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.links.shrink_to_fit();
+        self.attachments.shrink_to_fit();
+        self.records.shrink_to_fit();
+        (self.replacements, self.inst_names) = (self.replacements.clone(), self.inst_names.clone());
     }
 
     /// Drops all locations and debug records.

@@ -1,13 +1,14 @@
 //! `optsim why`: the verdict on a call site, the numbers behind it, and what would change it.
 //!
 //! One run explains each site that the `filter` takes. At the first few, `remedies` tries changes on the spot, and
-//! runs the passes again to confirm those that look enough. `outline` makes one of those changes.
+//! `retrial` runs the passes again to confirm those that look enough. `outline` makes one of those changes.
 //! `loader` has the changes for the sample loader's verdicts.
 
 mod filter;
 mod loader;
 mod outline;
 mod remedies;
+mod retrial;
 mod text;
 
 use indexmap::IndexMap;
@@ -183,10 +184,11 @@ impl Lab<'_> {
         let verdicts = trace.verdicts(module);
         let with_leads = verdicts.iter().flat_map(|(key, seen)| {
             let both = std::iter::once(seen).chain(seen.loader.as_deref());
-            both.filter_map(move |seen| Some((key, &seen.decision, seen.detail.leads.as_ref()?)))
+            both.filter_map(move |seen| {
+                Some(retrial::Case { key, decision: &seen.decision, leads: seen.detail.leads.as_ref()? })
+            })
         });
-        let confirm = |(key, decision, leads)| Ok(self.confirm(module, options, key, decision, leads));
-        let mut confirmed = self.each(with_leads.collect(), confirm)?.into_iter();
+        let mut confirmed = self.confirm(module, options, &Vec::from_iter(with_leads))?.into_iter();
         Ok(verdicts.into_iter().map(|(_, seen)| Explanation::new(seen, &mut confirmed)).collect())
     }
 }

@@ -1,10 +1,10 @@
 //! The smallest changes that flip a verdict.
 //!
 //! A change is first tried on the spot, by asking the cost model again. That is only a lead: a flag or an attribute also
-//! bears on what is inlined earlier, and so on the callee itself. So each lead is confirmed by a whole run.
+//! bears on what is inlined earlier, and so on the callee itself. So `retrial` confirms each by a whole run.
 
 use indexmap::IndexMap;
-use optsim_decisions::{Advice, Decision, Moment, Outcome, Pass};
+use optsim_decisions::{Advice, Moment};
 use optsim_inline_cost::{Breakdown, CostModel, CostOptions, Scene, Site, ThresholdCause, Verdict};
 use optsim_ir::{Attr, AttrKind, GlobalId, Module};
 use optsim_options::OptionGroup;
@@ -12,16 +12,13 @@ use optsim_pipeline::Options;
 use serde::Serialize;
 
 use super::{loader, outline};
+use crate::Place;
 use crate::site::Whole;
-use crate::trace::{Seen, Sighting, SiteKey};
-use crate::{Lab, Place};
 
 const BASE_FLAG: &str = "inline-threshold";
 const BENEFIT_FLAG: &str = "inline-enable-cost-benefit-analysis";
 /// The thresholds that are searched. With its bonuses, the greatest still fits LLVM's 32 bits.
 const THRESHOLDS: std::ops::Range<i32> = -100_000..10_000_000;
-/// How often to follow a callee that grows with the threshold, or one rule of the loader to the next.
-const MAX_ROUNDS: usize = 5;
 
 /// A change that flips a verdict.
 #[derive(Clone, Debug, Serialize)]
@@ -65,11 +62,39 @@ impl Setting {
     pub(super) fn of(flag: &'static str, value: impl ToString) -> Self {
         Self([(flag, value.to_string())].into())
     }
+
+    /// As a command line has them.
+    pub(super) fn flags(&self) -> Vec<String> {
+        self.0.iter().map(|(flag, value)| format!("-{flag}={value}")).collect()
+    }
+
+    pub(super) fn applied_to(&self, options: &Options) -> Option<Options> {
+        let mut options = options.clone();
+        self.0.iter().try_for_each(|(flag, value)| options.set(flag, value)).ok().and(Some(options))
+    }
+
+    /// These flags and `more`, unless that is nothing new.
+    pub(super) fn extended(mut self, Self(more): Self) -> Option<Self> {
+        let is_new = more.iter().any(|(flag, to)| self.0.get(flag) != Some(to));
+        self.0.extend(more);
+        is_new.then_some(self)
+    }
+
+    /// What to try next, at a site whose verdict these flags have not made `wanted`.
+    pub(super) fn sequel(&self, moment: &mut Moment, wanted: bool) -> Option<Self> {
+        match moment.grounds {
+            Some(grounds) => {
+                loader::settings(grounds, moment.decision.advice, Whole::find(moment).0).into_iter().next()
+            }
+            None if self.0.contains_key(BENEFIT_FLAG) => None,
+            None => threshold_for(moment, &Vec::from_iter(self.0.keys().copied()), wanted),
+        }
+    }
 }
 
 /// A change of one function's attributes.
-#[derive(Clone, Copy)]
-struct Edit {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Edit {
     of_caller: bool,
     removed: &'static [AttrKind],
     added: Option<AttrKind>,
@@ -91,9 +116,13 @@ const AGAINST_INLINING: [Edit; 3] = [
 ];
 
 impl Edit {
-    /// A fork of `module` with this edit, and the edit in words; unless it would change nothing.
-    fn apply(self, module: &Module, caller: GlobalId, callee: GlobalId) -> Option<(Module, String)> {
-        let (function, role) = if self.of_caller { (caller, "caller") } else { (callee, "callee") };
+    pub(super) fn target(self, caller: GlobalId, callee: GlobalId) -> GlobalId {
+        if self.of_caller { caller } else { callee }
+    }
+
+    /// A fork of `module` with this edit of its target, and the edit in words; unless it would change nothing.
+    pub(super) fn apply(self, module: &Module, function: GlobalId) -> Option<(Module, String)> {
+        let role = if self.of_caller { "caller" } else { "callee" };
         let old = module.contains(function).then(|| module.function(function).attrs)?;
         let removed: Vec<_> =
             self.removed.iter().filter(|kind| old.has(module, **kind)).map(|kind| kind.keyword()).collect();
@@ -114,10 +143,10 @@ impl Edit {
 
 /// The changes that look enough on the spot.
 pub(super) struct Leads {
-    settings: Vec<Setting>,
-    edits: Vec<Edit>,
+    pub(super) settings: Vec<Setting>,
+    pub(super) edits: Vec<Edit>,
     /// This one changes nothing before the site's turn, so the spot is proof enough.
-    outline: Option<Change>,
+    pub(super) outline: Option<Change>,
 }
 
 /// Whether LLVM would inline a site of `module`, which may be a changed fork of the scene's.
@@ -181,7 +210,7 @@ impl Leads {
         let benefit = Setting::of(BENEFIT_FLAG, !matches!(breakdown.benefit, Some(Ok(_))));
         let is_too_costly = matches!(moment.decision.advice, Advice::Refuse(Verdict::Weighed { .. }));
         let flips = |edit: &&Edit| {
-            let fork = edit.apply(scene.module, site.caller, site.callee);
+            let fork = edit.apply(scene.module, edit.target(site.caller, site.callee));
             fork.is_some_and(|(fork, _)| would_inline(scene, &fork, site, moment.costs.options().clone()) == wanted)
         };
         let threshold = choices.into_iter().flatten().find_map(|flags| threshold_for(moment, &flags, wanted));
@@ -191,116 +220,5 @@ impl Leads {
             edits: edits.iter().filter(flips).copied().collect(),
             outline: is_too_costly.then(|| outline::cold_code(moment, breakdown)).flatten(),
         }
-    }
-}
-
-impl Lab<'_> {
-    /// The leads that hold in a whole run.
-    pub(super) fn confirm(
-        &self,
-        module: &Module,
-        options: &Options,
-        key: &SiteKey,
-        decision: &Decision,
-        leads: &Leads,
-    ) -> Vec<Change> {
-        let trial = Retrial { lab: self, module, options, key, decision, wanted: decision.outcome != Outcome::Inlined };
-        let mut changes = Vec::new();
-        for setting in &leads.settings {
-            // A second lead may come to nothing but the first remedy with more flags.
-            let repeats = |change: &Change| {
-                changes.iter().any(|known: &Change| known.flags.iter().all(|flag| change.flags.contains(flag)))
-            };
-            changes.extend(trial.with_flags(setting.clone()).filter(|change| !repeats(change)));
-        }
-        changes.extend(leads.edits.iter().find_map(|edit| trial.with_edit(*edit)));
-        changes.extend(leads.outline.clone());
-        changes
-    }
-}
-
-/// One site, to be tried again under a change.
-struct Retrial<'a> {
-    lab: &'a Lab<'a>,
-    module: &'a Module,
-    options: &'a Options,
-    key: &'a SiteKey,
-    decision: &'a Decision,
-    wanted: bool,
-}
-
-/// What became of the site in another run.
-enum Retried {
-    Flipped {
-        inlined_later: bool,
-    },
-    /// With the flags to try next, if there are any.
-    Unchanged(Option<Setting>),
-}
-
-impl Retrial<'_> {
-    /// A change under which the site is gone, or the run fails by growing too much, is no remedy.
-    fn run(
-        &self,
-        module: &Module,
-        options: &Options,
-        next: impl Fn(&mut Moment) -> Option<Setting>,
-    ) -> Option<Retried> {
-        let Decision { pass, caller, callee, .. } = *self.decision;
-        let watch = |Sighting { moment, .. }: &mut Sighting| {
-            let has_flipped = matches!(moment.decision.advice, Advice::Inline(_)) == self.wanted;
-            let may_be_it = moment.site.caller == caller && moment.decision.pass == pass && !has_flipped;
-            (moment.site.callee == callee).then(|| may_be_it.then(|| next(moment)).flatten())
-        };
-        // A call that the inliner now inlines where it was written is inlined in each copy of that function too.
-        let settles = |(key, seen): &(SiteKey, Seen<_>)| {
-            key == self.key || (pass == Pass::Inliner && seen.is_inlined() && self.key.is_copy_of(key))
-        };
-        let verdicts = self.lab.trace(module, options, watch).ok()?.verdicts(self.module);
-        let (_, standing) = verdicts.into_iter().filter(settles).max_by_key(|(key, _)| key == self.key)?;
-        let ends_inlined = standing.is_inlined();
-        let seen = if pass == Pass::Loader { standing.into_loaders()? } else { standing };
-        Some(if seen.is_inlined() == self.wanted {
-            Retried::Flipped { inlined_later: ends_inlined && !self.wanted }
-        } else {
-            Retried::Unchanged(seen.detail)
-        })
-    }
-
-    fn with_flags(&self, mut setting: Setting) -> Option<Change> {
-        for _ in 0..MAX_ROUNDS {
-            let mut options = self.options.clone();
-            setting.0.iter().try_for_each(|(flag, value)| options.set(flag, value)).ok()?;
-            // Flags that are already so have had their run.
-            if options == *self.options {
-                return None;
-            }
-            let next = |moment: &mut Moment| match moment.grounds {
-                Some(grounds) => {
-                    loader::settings(grounds, moment.decision.advice, Whole::find(moment).0).into_iter().next()
-                }
-                None if setting.0.contains_key(BENEFIT_FLAG) => None,
-                None => threshold_for(moment, &Vec::from_iter(setting.0.keys().copied()), self.wanted),
-            };
-            match self.run(self.module, &options, next)? {
-                Retried::Flipped { inlined_later } => {
-                    let flags: Vec<_> = setting.0.iter().map(|(flag, value)| format!("-{flag}={value}")).collect();
-                    let change = Change::new(ChangeKind::Flag, flags.join(" "));
-                    return Some(Change { flags, inlined_later, ..change });
-                }
-                Retried::Unchanged(next) => {
-                    let Setting(next) =
-                        next.filter(|next| next.0.iter().any(|(flag, to)| setting.0.get(flag) != Some(to)))?;
-                    setting.0.extend(next);
-                }
-            }
-        }
-        None
-    }
-
-    fn with_edit(&self, edit: Edit) -> Option<Change> {
-        let (fork, words) = edit.apply(self.module, self.decision.caller, self.decision.callee)?;
-        let Retried::Flipped { inlined_later } = self.run(&fork, self.options, |_| None)? else { return None };
-        Some(Change { inlined_later, ..Change::new(ChangeKind::Attribute, words) })
     }
 }

@@ -1,6 +1,8 @@
 //! `sample-profile`, and the passes that give it places to go by.
 
 use optsim_analysis::write_summary;
+use optsim_profile::sample::{ReadOptions, SampleProfile};
+use optsim_profile::{FileKind, ProfileError};
 use optsim_sample_profile::{
     Minutes, Settings, add_discriminators, apply_profile, insert_probes, lacks_probes, read_profile, update_probes,
 };
@@ -51,17 +53,36 @@ pub(super) const SAMPLE_PROFILE: PassInfo = PassInfo {
     build: Build::Module(build_loader),
 };
 
+/// What runs can share of a sample profile.
+enum ProfileFile {
+    Text(Box<SampleProfile>),
+    /// How much of it is decoded depends on the module.
+    Binary(Vec<u8>),
+}
+
+impl ProfileFile {
+    fn new(bytes: &[u8], flow_sensitive: bool) -> Result<Self, ProfileError> {
+        Ok(match FileKind::of(bytes) {
+            FileKind::BinarySampleProfile => Self::Binary(bytes.to_vec()),
+            _ => Self::Text(SampleProfile::read(bytes, &ReadOptions { flow_sensitive, ..Default::default() })?.into()),
+        })
+    }
+}
+
 fn build_loader(&Setup { options, profiles, .. }: &Setup<'_>) -> Result<ModulePass, Error> {
     let no_profile = || Error::usage("'sample-profile' needs a profile; add -sample-profile-file=FILE");
     let path = options.sample.file.clone().ok_or_else(no_profile)?;
-    // How much of the file is decoded depends on the module, so runs share only its bytes.
-    let bytes = profiles.load(&path, (), |bytes| Ok(bytes.to_vec()))?;
+    let is_flow_sensitive = options.sample.profile_is_flow_sensitive;
+    let file = profiles.load(&path, is_flow_sensitive, |bytes| ProfileFile::new(bytes, is_flow_sensitive))?;
     let replay = options.sample_inlining.replay.as_ref().map(|path| profiles.load_replay(path)).transpose()?;
 
     Ok(Box::new(move |module, run| {
         let options = run.options;
-        let profile = read_profile(&bytes, module, &options.sample, &options.stale)
-            .map_err(|source| Error::Profile { path: path.clone(), bytes: bytes.to_vec(), source })?;
+        let profile = match &*file {
+            ProfileFile::Text(profile) => SampleProfile::clone(profile),
+            ProfileFile::Binary(bytes) => read_profile(bytes, module, &options.sample, &options.stale)
+                .map_err(|source| Error::Profile { path: path.clone(), bytes: bytes.clone(), source })?,
+        };
         if lacks_probes(module, &profile) {
             run.remarks.warn(
                 "the sample profile is based on pseudo-probes, and the module has none; run 'pseudo-probe' first",

@@ -44,6 +44,9 @@ pub(crate) fn repeat(
     if !inliner.visit.profile.is_context_sensitive() {
         inliner.hand_over_samples(module);
     }
+    if inliner.inlined > 0 {
+        module.body_mut(inliner.visit.function).shrink_to_fit();
+    }
     Ok(inliner.inlined > 0)
 }
 
