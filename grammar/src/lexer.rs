@@ -255,7 +255,7 @@ impl<'a> Lexer<'a> {
             Some(kind) => Token(Kind::MdKind, kind as u32),
             None if name == b"DIArgList" => Kind::ArgList.into(),
             None => {
-                let form = if name.iter().any(|byte| *byte == b'\\') { Form::Escaped } else { Form::Plain };
+                let form = if name.contains(&b'\\') { Form::Escaped } else { Form::Plain };
                 Token(Kind::MdName, Ident::pack(1, form, 0))
             }
         }

@@ -21,6 +21,7 @@ macro_rules! kinds {
         /// What the grammar tells tokens apart by.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u32)]
+        #[allow(clippy::enum_variant_names, reason = "`MdKind` and `ComdatKind` are the kinds of something else")]
         pub(crate) enum Kind { $($(#[$doc])* $kind,)* $($keyword,)* }
 
         /// The words that the grammar names one by one.
