@@ -1,5 +1,14 @@
 //! Facts about LLVM IR: loops, probabilities, frequencies, the call graph, folding and target costs.
 //!
+//! | Module | Answers |
+//! |---|---|
+//! | `flow` | Which blocks form loops, and how often each runs |
+//! | `profile` | Which counts the module carries, and which of them are hot |
+//! | `values` | What an instruction folds or simplifies to |
+//! | `target` | What it costs on a processor, and which functions the libraries have |
+//! | `call_graph`, `function_uses` | In which order functions are visited, and when one is unused |
+//! | `reporter` | Where in the source a remark points, and how hot that is |
+//!
 //! # Invariants
 //!
 //! - Nothing here changes a body. The only writes are those of `!prof` and the profile summary, which stand beside
@@ -9,32 +18,19 @@
 //! - Numbers equal LLVM's to the last bit. That takes its rounding and its order of visits as well as its formulas.
 
 mod call_graph;
-mod components;
-mod control_flow;
-pub mod effects;
-mod facts;
-pub mod fold;
-mod frequency;
+mod flow;
 mod function_uses;
-mod library;
-mod listing;
-mod probability;
 mod profile;
 mod reporter;
-mod simplify;
 mod target;
+mod values;
 
 pub use call_graph::{BottomUp, CallGraph, ComponentId, GroupEdges};
-pub use components::strongly_connected_components;
-pub use control_flow::{ControlFlow, LoopId, Loops, PostDominators};
-pub use facts::{Facts, intersect_ranges};
-pub use frequency::{BlockFrequencies, FrequencyCache};
+pub use flow::{BlockFrequencies, BranchProbabilities, FrequencyCache, Listing, Probability};
+pub use flow::{ControlFlow, LoopId, Loops, PostDominators, strongly_connected_components};
 pub use function_uses::{FunctionUses, UseChanges};
-pub use library::{NoBuiltins, library_function};
-pub use listing::Listing;
-pub use probability::{BranchProbabilities, Probability};
 pub use profile::{BranchWeights, EntryCount, ProfiledValue, ValueProfile, scale_counts, total_weight};
 pub use profile::{Hotness, HotnessOptions, read_summary, write_summary};
 pub use reporter::{RemarkExt, Reporter, source_location};
-pub use simplify::Simplifier;
-pub use target::{SwitchLowering, TableLimits, Target, is_real_call};
+pub use target::{NoBuiltins, SwitchLowering, TableLimits, Target, is_real_call, library_function};
+pub use values::{Facts, Simplifier, effects, fold, intersect_ranges};

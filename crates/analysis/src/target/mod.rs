@@ -5,9 +5,11 @@ mod addressing;
 mod calls;
 mod casts;
 mod features;
+mod library;
 mod switches;
 mod vectors;
 
+pub use library::{NoBuiltins, library_function};
 use optsim_ir::{
     Arch, AttrKind, AttrSet, BinaryOp, Body, FloatKind, InstId, Intrinsic, Module, Op, Symbol, Type, TypeId, Value,
 };

@@ -4,9 +4,9 @@ use optsim_ir::IntPredicate::{self, *};
 use optsim_ir::{BinaryOp, CastOp, Flags, Int, Intrinsic, Op, TypeId, Value};
 
 use super::Simplifier;
-use crate::facts::{Comparison, Range};
 use crate::fold;
 use crate::fold::integer::{self, holds_for_equals, is_signed, mask, sign_bit};
+use crate::values::facts::{Comparison, Range};
 
 impl Simplifier<'_> {
     pub(super) fn compare(self, mut comparison: Comparison) -> Option<Value> {

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use optsim_ir::{BlockId, Body, GlobalId, KnownAttachment, Labels, ModRef, Module};
 
-use crate::frequency::{header_weight, solve};
+use crate::flow::frequency::{header_weight, solve};
 use crate::{BlockFrequencies, BranchProbabilities, ControlFlow, LoopId, Probability, effects};
 
 /// A defined function, ready to be listed.

@@ -6,8 +6,8 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Quad;
 
 use super::Simplifier;
-use crate::facts::Kinds;
 use crate::fold;
+use crate::values::facts::Kinds;
 
 impl Simplifier<'_> {
     /// `x`, for `fneg x`.

@@ -4,8 +4,8 @@ use optsim_ir::BinaryOp::{self, *};
 use optsim_ir::{CastOp, Flags, IntPredicate, Value};
 
 use super::Simplifier;
-use crate::facts::Binary;
 use crate::fold::integer::{mask, sign_bit};
+use crate::values::facts::Binary;
 
 impl Simplifier<'_> {
     pub(super) fn add(self, flags: Flags, left: Value, right: Value) -> Option<Value> {

@@ -3,7 +3,7 @@
 use optsim_ir::{BinaryOp, InstId, Op, Value};
 
 use super::Simplifier;
-use crate::facts::{Binary, Comparison};
+use crate::values::facts::{Binary, Comparison};
 
 impl Simplifier<'_> {
     /// Regroups an associative and commutative operation, in case two of its three operands cancel.

@@ -17,7 +17,7 @@ use std::ops::Deref;
 
 use optsim_ir::{BinaryOp, BlockId, Flags, InstId, IntPredicate, Op, Value};
 
-use crate::facts::Comparison;
+use crate::values::facts::Comparison;
 use crate::{Facts, fold};
 
 /// Simplifies operations on the values of one function.

@@ -4,9 +4,9 @@ use optsim_ir::{BinaryOp, InstId, IntPredicate, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
 use super::Simplifier;
-use crate::facts::Comparison;
 use crate::fold;
 use crate::fold::integer::{mask, sign_bit};
+use crate::values::facts::Comparison;
 
 impl Simplifier<'_> {
     pub(super) fn choice(self, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {

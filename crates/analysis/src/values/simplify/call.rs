@@ -4,9 +4,9 @@ use optsim_ir::Intrinsic::{self, *};
 use optsim_ir::{BinaryOp, CastOp, InstId, IntPredicate, TailKind, TypeId, Value};
 
 use super::Simplifier;
-use crate::facts::Kinds;
 use crate::fold;
 use crate::fold::integer::{mask, sign_bit};
+use crate::values::facts::Kinds;
 
 impl Simplifier<'_> {
     pub(super) fn call(self, inst: InstId, operands: &[Value]) -> Option<Value> {

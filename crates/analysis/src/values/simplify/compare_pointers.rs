@@ -3,9 +3,9 @@
 use optsim_ir::{AttrKind, CastOp, Int, IntPredicate, Op, UnnamedAddr, Value, Visibility};
 
 use super::Simplifier;
-use crate::facts::Comparison;
 use crate::fold::compare_ints;
 use crate::fold::integer::is_signed;
+use crate::values::facts::Comparison;
 
 impl Simplifier<'_> {
     pub(super) fn outcome_of_pointers(self, comparison: Comparison) -> Option<bool> {

@@ -4,8 +4,8 @@ use optsim_ir::BinaryOp::{self, *};
 use optsim_ir::{Flags, IntPredicate, Value};
 
 use super::Simplifier;
-use crate::facts::{Comparison, Range};
 use crate::fold::integer::mask;
+use crate::values::facts::{Comparison, Range};
 
 impl Simplifier<'_> {
     pub(super) fn and_or(self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
