@@ -89,6 +89,19 @@ impl CostModel {
         }
     }
 
+    /// Asks questions whose walks are not the pass's own, and so get no remarks.
+    pub fn unreported<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
+        let reported = self.interruptions.len();
+        let answer = ask(self);
+        self.interruptions.truncate(reported);
+        answer
+    }
+
+    /// The flags that it works by.
+    pub fn options(&self) -> &CostOptions {
+        &self.rules.options
+    }
+
     pub(crate) fn without_walking(&mut self, scene: &Scene, site: Site) -> Option<Verdict> {
         self.by_attributes(scene, site).or_else(|| {
             let is_forced = self.rules.options.all_viable && check_viable(scene.module, site.callee).is_ok();

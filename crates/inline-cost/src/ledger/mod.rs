@@ -1,6 +1,10 @@
 //! The running cost and threshold. All changes pass through here, so that the sink hears of each.
 
-use crate::{CostCause, Event, Sink, ThresholdCause};
+mod causes;
+mod events;
+
+pub use causes::{CostCause, ThresholdCause};
+pub use events::{Event, Saving, Sink};
 
 pub(crate) struct Ledger<'a, S> {
     cost: i32,

@@ -5,8 +5,8 @@ use optsim_ir::InstId;
 use rustc_hash::FxBuildHasher;
 
 use crate::{
-    CostBenefit, CostCause, CostModel, CostOptions, Event, NoBenefitAnalysis, Reason, Saving, Scene, Sink, Site,
-    ThresholdCause, Verdict,
+    CostBenefit, CostCause, CostModel, Event, NoBenefitAnalysis, Reason, Saving, Scene, Sink, Site, ThresholdCause,
+    Verdict,
 };
 
 /// What a walk to the callee's end finds.
@@ -90,18 +90,5 @@ impl CostModel {
         breakdown.verdict = self.unreported(|model| model.assess(scene, site, &mut breakdown)).verdict;
         self.rules.options.full_cost = full_cost;
         breakdown
-    }
-
-    /// Asks questions whose walks are not the pass's own, and so get no remarks.
-    pub fn unreported<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
-        let reported = self.interruptions.len();
-        let answer = ask(self);
-        self.interruptions.truncate(reported);
-        answer
-    }
-
-    /// The flags that it works by.
-    pub fn options(&self) -> &CostOptions {
-        &self.rules.options
     }
 }

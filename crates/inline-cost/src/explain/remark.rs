@@ -1,7 +1,7 @@
 //! The wording that all passes that inline have in common.
 
 use optsim_analysis::{RemarkExt, Reporter};
-use optsim_ir::{Discriminator, GlobalId, MdId, Module};
+use optsim_ir::GlobalId;
 use optsim_remarks::{Kind, Remark, Remarks};
 
 use crate::walk::Interruption;
@@ -12,10 +12,6 @@ pub trait InlineRemarkExt {
     /// Appends `(cost=25, threshold=225)`, or the like of `(cost=never): recursive`.
     #[must_use]
     fn verdict(self, verdict: Verdict) -> Self;
-
-    /// Appends ` at callsite inner:1:10 @ outer:2:3;` for a call that has a location.
-    #[must_use]
-    fn callsite(self, module: &Module, location: Option<MdId>) -> Self;
 }
 
 impl InlineRemarkExt for Remark {
@@ -27,19 +23,6 @@ impl InlineRemarkExt for Remark {
                 self.text("(cost=").number("Cost", cost).text(", threshold=").number("Threshold", threshold).text(")")
             }
         }
-    }
-
-    fn callsite(mut self, module: &Module, location: Option<MdId>) -> Self {
-        let Some(location) = location else { return self };
-        for (depth, frame) in module.inline_stack(location).enumerate() {
-            let Some(function) = module.subprogram(frame.scope) else { continue };
-            self = self.text(if depth == 0 { " at callsite " } else { " @ " }).text(function.symbol_name()).text(":");
-            self = self.number("Line", frame.line.wrapping_sub(function.line)).text(":").number("Column", frame.column);
-            if let discriminator @ 1.. = Discriminator::base_of(module.discriminator(frame)) {
-                self = self.text(".").number("Disc", discriminator);
-            }
-        }
-        self.text(";")
     }
 }
 

@@ -1,8 +1,12 @@
 //! The verdicts that attributes and linkage give without a look at any cost.
 
+mod compatibility;
+mod viability;
+
 use optsim_ir::AttrKind;
 
-use crate::{CostModel, Reason, Scene, Site, Verdict, check_viable};
+use crate::{CostModel, Reason, Scene, Site, Verdict};
+pub use viability::check_viable;
 
 impl CostModel {
     /// The verdict on a call that must be inlined or must not be. Where several reasons hold, the first is given.

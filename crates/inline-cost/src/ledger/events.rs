@@ -2,7 +2,7 @@
 
 use optsim_ir::{InstId, Value};
 
-use crate::{CostBenefit, NoBenefitAnalysis, Site};
+use crate::{CostBenefit, CostCause, NoBenefitAnalysis, Site, ThresholdCause};
 
 /// Takes the events of one assessment. `()` takes them for nothing, and a `Vec` keeps them.
 pub trait Sink {
@@ -51,76 +51,6 @@ pub enum Event {
     Leave(Option<Saving>),
     /// What cost-benefit analysis found, or why it did not run.
     Benefit(Result<CostBenefit, NoBenefitAnalysis>),
-}
-
-/// Why the cost changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CostCause {
-    /// The call goes, with the passing of its arguments.
-    CallRemoved,
-    /// The callee goes too, as this is the last use of a local function.
-    LastCall,
-    /// The callee's convention is `coldcc`.
-    ColdConvention,
-    /// An instruction stays.
-    Instruction,
-    /// A call in the callee passes arguments.
-    Arguments,
-    /// A call in the callee stays a call.
-    CallPenalty,
-    /// An indirect call in the callee becomes one that could be inlined in its turn.
-    Devirtualized,
-    /// `-inline-memaccess-cost`.
-    MemoryAccess,
-    /// `-inline-asm-instr-cost`.
-    Assembly,
-    /// A `switch` becomes comparisons or a jump table.
-    Switch,
-    /// An intrinsic becomes several instructions.
-    Expansion,
-    /// Floating-point work becomes a call to a library.
-    FloatLibrary,
-    /// One of the caller's stack slots escapes, so the [`Saving::StackSlot`]s on it so far are charged after all.
-    StackSlotEscapes,
-    /// Memory may change, so the [`Saving::RepeatedLoad`]s so far are charged after all.
-    LoadsClobbered,
-    /// The callee has loops, and the caller is marked `minsize`.
-    Loops,
-    /// The call came out of a cycle of calls, and has a multiplier to stop the cycle from being unrolled.
-    Multiplier,
-    /// An attribute sets the cost outright.
-    Attribute,
-}
-
-/// Why the threshold changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ThresholdCause {
-    /// What every call starts from.
-    Base,
-    /// The call is followed by `unreachable`.
-    DeadEnd,
-    /// The caller is marked `minsize`.
-    MinSize,
-    /// The caller is marked `optsize`.
-    OptSize,
-    /// The callee is marked `inlinehint`.
-    InlineHint,
-    /// The profile finds the call hot.
-    HotSite,
-    /// The call runs much more often than its caller.
-    LocallyHotSite,
-    /// The call is cold, by the profile or by estimate.
-    ColdSite,
-    /// The callee's entry count is hot.
-    HotCallee,
-    /// The callee is marked `cold`, or its entry count is cold.
-    ColdCallee,
-    /// Granted at the start, and withdrawn at the first branch that stays.
-    SingleBlock,
-    /// Granted at the start, and withdrawn at the end unless enough of the callee works on vectors.
-    Vectors,
-    /// An attribute sets the threshold, or adds to it.
-    Attribute,
 }
 
 /// Why an instruction costs nothing.
