@@ -10,9 +10,9 @@ use optsim_remarks::Remarks;
 use rustc_hash::FxHashSet;
 
 use super::{Exposed, expose};
+use crate::act::PASS;
 use crate::act::{Patching, mark_call};
-use crate::history::{History, StepId};
-use crate::report::PASS;
+use crate::order::history::{History, StepId};
 use crate::reuse::Reuse;
 use crate::{Halt, Inliner, Memory, Policy};
 

@@ -11,7 +11,7 @@ use optsim_remarks::{Kind, Remarks};
 
 use super::heap::Heap;
 use crate::act::{Known, Patching, site_at};
-use crate::history::{History, StepId};
+use crate::order::history::{History, StepId};
 use crate::{Halt, Inliner, Policy, Priority, PriorityOptions};
 
 /// Inlines as `policy` advises, in the order that `options` ask for.

@@ -5,6 +5,7 @@ mod bottom_up;
 mod by_priority;
 mod exposed;
 mod heap;
+mod history;
 
 pub use always::inline_always;
 pub use bottom_up::ComponentInliner;

@@ -1,4 +1,10 @@
 //! Policies: what to do about a site, apart from when it is taken up and how it is inlined.
+//!
+//! LLVM's own stand here. A user's [`heuristic`] sees a site as a [`candidate`], whose facts [`features`] lists by name.
+
+mod candidate;
+mod features;
+mod heuristic;
 
 use std::ops::Deref;
 
@@ -6,7 +12,10 @@ use optsim_decisions::{Advice, Moment};
 use optsim_inline_cost::{CostModel, Precedent, Reason, Scene, Site, Verdict, check_viable};
 use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
-use crate::{HeuristicError, ReplayOptions};
+use crate::ReplayOptions;
+pub use candidate::{Candidate, Party};
+pub use features::{Feature, FeatureValue};
+pub use heuristic::{ByHeuristic, Heuristic, HeuristicError};
 
 /// Advises on call sites.
 pub trait Policy {

@@ -1,5 +1,8 @@
 //! What all the passes share: the state of a run, and taking up one site.
 
+mod dead;
+mod report;
+
 use optsim_analysis::{BlockFrequencies, FrequencyCache, FunctionUses, Hotness};
 use optsim_decisions::{Advice, Decision, DecisionLog, Moment, Observer, Outcome, Pass};
 use optsim_inline_cost::{CostModel, CostOptions, Scene, Site};
@@ -9,9 +12,9 @@ use optsim_transform::memprof::{HintKeeper, HintOptions};
 use optsim_transform::{Growth, InlineRequest, Inlined, InliningOptions, Obstacle, Overgrown, inline_call_reporting};
 use rustc_hash::FxHashMap;
 
-use crate::dead::comdat_sizes;
-use crate::report::PASS;
 use crate::{HeuristicError, InlinerOptions, Policy};
+use dead::comdat_sizes;
+pub(crate) use report::PASS;
 
 /// All that bears on a pass's result, beside the module and the policy.
 #[derive(Clone, Copy, Debug)]
