@@ -13,7 +13,7 @@ pub(crate) fn intrinsic_call(module: &Module, body: &Body, inst: InstId) -> Opti
 }
 
 /// Whether an instruction is a `call` or an `invoke` that will be a call in the machine code too.
-pub(crate) fn is_real_call(module: &Module, body: &Body, inst: InstId) -> bool {
+pub(crate) fn is_ordinary_call(module: &Module, body: &Body, inst: InstId) -> bool {
     matches!(body[inst].op, Op::Call(_) | Op::Invoke(_)) && intrinsic_call(module, body, inst).is_none()
 }
 

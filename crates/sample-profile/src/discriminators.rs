@@ -11,7 +11,7 @@ use optsim_profile::sample::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::DiscriminatorOptions;
-use crate::calls::{intrinsic_call, is_real_call};
+use crate::calls::{intrinsic_call, is_ordinary_call};
 
 /// Gives a discriminator to every block after the first on a line, and to every call after a block's first on a line.
 pub fn add_discriminators(module: &mut Module, function: GlobalId, options: &DiscriminatorOptions) {
@@ -72,7 +72,7 @@ fn number_instructions(module: &Module, body: &Body) -> Vec<(InstId, u32)> {
 
     let mut lines_with_a_call = FxHashSet::default();
     for block in body.blocks() {
-        for (inst, line) in body.insts(block).filter(|&inst| is_real_call(module, body, inst)).filter_map(line_of) {
+        for (inst, line) in body.insts(block).filter(|&inst| is_ordinary_call(module, body, inst)).filter_map(line_of) {
             if !lines_with_a_call.insert((block, line)) {
                 let users = lines.entry(line).or_default();
                 users.last_number += 1;

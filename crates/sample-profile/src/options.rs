@@ -1,4 +1,4 @@
-//! The flags of the two passes.
+//! The flags of the loader and its stages, and of `add-discriminators`.
 
 use std::path::PathBuf;
 

@@ -12,7 +12,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::SampleOptions;
-use crate::identities::Identities;
+use crate::matching::identities::Identities;
 
 /// The functions to annotate, in order.
 pub(crate) fn of_functions(

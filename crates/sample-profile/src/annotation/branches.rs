@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{expectation, set_profile};
 use crate::calls::intrinsic_call;
-use crate::visit::Visit;
+use crate::loader::Visit;
 use crate::weights::FunctionWeights;
 
 const PASS: &str = "sample-profile";

@@ -4,7 +4,7 @@ use optsim_analysis::{BlockFrequencies, BranchWeights, Probability, source_locat
 use optsim_ir::{ByteSlice, InstId, Module, Op};
 use optsim_remarks::Kind;
 
-use crate::visit::Visit;
+use crate::loader::Visit;
 
 const PASS: &str = "misexpect";
 

@@ -8,7 +8,7 @@ use optsim_analysis::BranchWeights;
 use optsim_ir::{InstId, KnownAttachment, MdId, Module, Op};
 
 use crate::calls::{intrinsic_call, is_indirect_call, named_callee};
-use crate::visit::Visit;
+use crate::loader::Visit;
 use crate::weights::FunctionWeights;
 
 /// Annotates every call and branch of the function.

@@ -7,9 +7,9 @@ use optsim_ir::{InstId, Module};
 use optsim_profile::Guid;
 
 use super::set_profile;
-use crate::lookup::Site;
+use crate::loader::Visit;
+use crate::matching::lookup::Site;
 use crate::probes::{self, Factor};
-use crate::visit::Visit;
 
 /// How often the call at a site ran: the calls that were made, and those that were promoted and inlined.
 pub(crate) fn call_count(visit: &Visit<'_>, site: Site, factor: Factor) -> u64 {

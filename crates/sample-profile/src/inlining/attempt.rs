@@ -10,7 +10,7 @@ use optsim_transform::{InlineRequest, Overgrown, ReplayAdvice, ReplaySettings, i
 use super::{Candidate, Inliner, Ledger};
 use crate::Settings;
 use crate::calls::named_callee;
-use crate::mode::Mode;
+use crate::loader::Mode;
 use crate::probes::{self, Factor};
 
 /// The inliner's cost model, in the two ways that the loader uses it. Neither is told what is hot.

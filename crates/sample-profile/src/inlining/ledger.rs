@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attempt::Prices;
 use crate::Settings;
-use crate::mode::Mode;
+use crate::loader::Mode;
 
 pub(crate) struct Ledger {
     pub(super) prices: Prices,

@@ -10,7 +10,7 @@ use optsim_remarks::Kind;
 
 use super::Inliner;
 use crate::calls::named_callee;
-use crate::identities::{callee_symbol, symbol};
+use crate::matching::identities::{callee_symbol, symbol};
 
 impl Inliner<'_, '_> {
     pub(super) fn hand_over_samples(&mut self, module: &Module) {

@@ -20,9 +20,9 @@ use optsim_transform::Overgrown;
 use rustc_hash::FxBuildHasher;
 
 use crate::calls::{is_indirect_call, named_callee};
-use crate::identities::Identities;
+use crate::loader::Visit;
+use crate::matching::identities::Identities;
 use crate::probes::Factor;
-use crate::visit::Visit;
 pub(crate) use ledger::Ledger;
 pub use minutes::Minutes;
 

@@ -12,7 +12,7 @@ use optsim_transform::{Overgrown, TargetCounts, can_promote, promote_call};
 
 use super::{Candidate, Inliner};
 use crate::annotation::targets;
-use crate::lookup::Site;
+use crate::matching::lookup::Site;
 use crate::probes::{self, Factor};
 
 const PASS: &str = "pgo-icall-prom";
@@ -69,8 +69,7 @@ impl Inliner<'_, '_> {
         Ok(exposed)
     }
 
-    /// Promotes the call to `target`, if that could be inlined. The direct call stays
-    /// even if it then is not.
+    /// Promotes the call to `target`, if that could be inlined. The direct call stays even if it then is not.
     fn try_promote(
         &mut self,
         module: &mut Module,

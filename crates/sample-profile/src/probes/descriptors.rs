@@ -6,7 +6,7 @@ use optsim_profile::Guid;
 use optsim_profile::sample::{SampleProfile, SamplesId};
 use rustc_hash::FxHashMap;
 
-use crate::identities::symbol;
+use crate::matching::identities::symbol;
 
 pub(super) const DESCRIPTORS: &str = "llvm.pseudo_probe_desc";
 const KNOWN_MISMATCH: &str = "profile-checksum-mismatch";

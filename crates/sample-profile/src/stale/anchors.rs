@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::diff::{Pair, common_subsequence};
 use crate::DiscriminatorOptions;
 use crate::calls::{may_be_inlined, named_callee};
-use crate::identities::callee_symbol;
-use crate::lookup::Places;
+use crate::matching::identities::callee_symbol;
+use crate::matching::lookup::Places;
 use crate::probes::Probe;
 
 /// A call, by which a place can be recognised after it has moved.

@@ -16,7 +16,7 @@ use optsim_profile::sample::{Moves, Name, SampleProfile};
 use optsim_remarks::Remarks;
 use rustc_hash::FxHashMap;
 
-use crate::identities::{Identities, callee_symbol};
+use crate::matching::identities::{Identities, callee_symbol};
 use crate::probes::Descriptors;
 use crate::{DiscriminatorOptions, Settings, StaleOptions, order};
 use anchors::Anchors;

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::anchors::{Anchors, Callee, align, calls_among};
 use super::base_name::base_name;
 use crate::StaleOptions;
-use crate::identities::{Identities, callee_symbol, symbol};
+use crate::matching::identities::{Identities, callee_symbol, symbol};
 use crate::probes::Descriptors;
 
 /// The former name of each function that was recognised.

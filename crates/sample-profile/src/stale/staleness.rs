@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::Anchor;
 use super::renames::Renamed;
-use crate::identities::Identities;
+use crate::matching::identities::Identities;
 use crate::probes::Descriptors;
 
 /// How far a profile is from a module. Only functions that the module emits, and their own samples, are counted.

@@ -11,7 +11,7 @@ mod sampling;
 use optsim_analysis::{Loops, PostDominators};
 use optsim_ir::{BlockId, Body, Dominators, EntityRef, EntitySet, Module, Op, SecondaryMap};
 
-use crate::visit::Visit;
+use crate::loader::Visit;
 use graph::{Edge, FlowGraph, Node, Sampled, Weights};
 use inference::Evidence;
 use propagation::Structure;

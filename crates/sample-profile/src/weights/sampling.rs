@@ -6,8 +6,8 @@ use optsim_remarks::Kind;
 use rustc_hash::FxHashMap;
 
 use crate::calls::{is_indirect_call, takes_samples};
+use crate::loader::Visit;
 use crate::probes::{Factor, Probe};
-use crate::visit::Visit;
 
 const PASS: &str = "sample-profile-impl";
 

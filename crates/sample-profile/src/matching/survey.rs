@@ -7,9 +7,9 @@ use optsim_profile::sample::{Name, Place, SampleProfile, SamplesId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::DiscriminatorOptions;
-use crate::calls::{is_real_call, named_callee, takes_samples};
-use crate::identities::{callee_symbol, opts_in, symbol};
-use crate::lookup::Places;
+use crate::calls::{is_ordinary_call, named_callee, takes_samples};
+use crate::matching::identities::{callee_symbol, opts_in, symbol};
+use crate::matching::lookup::Places;
 use crate::probes::{Descriptors, Probe, is_block_probe};
 
 /// A module's functions and their places.
@@ -122,7 +122,7 @@ impl Surveyor<'_> {
     /// Adds an instruction of `function`, and the calls through which it was inlined. Returns whose code it is.
     fn add(&mut self, function: Name, body: &Body, inst: InstId, place: Place, takes_samples: bool) -> Name {
         let (module, location) = (self.module, body[inst].location);
-        let callee = is_real_call(module, body, inst)
+        let callee = is_ordinary_call(module, body, inst)
             .then(|| named_callee(module, body, inst).map(|callee| self.name_of(module.name(callee))));
         let owner = self.add_place(function, location, place, callee, takes_samples);
 

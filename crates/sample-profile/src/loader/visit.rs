@@ -6,8 +6,8 @@ use optsim_ir::{Body, GlobalId, InstId, Module, Subprogram};
 use optsim_profile::sample::{SampleProfile, SamplesId};
 use optsim_remarks::{Kind, Remark, Remarks};
 
-use crate::lookup::{Lookup, Site};
-use crate::mode::Mode;
+use crate::loader::Mode;
+use crate::matching::lookup::{Lookup, Site};
 use crate::{Minutes, Settings};
 
 /// The turn of one function that has samples.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::DiscriminatorOptions;
 use crate::discriminators::base_discriminator;
-use crate::identities::callee_symbol;
+use crate::matching::identities::callee_symbol;
 use crate::probes::Probe;
 
 /// Where the profile would record an instruction.

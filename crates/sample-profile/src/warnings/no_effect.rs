@@ -3,7 +3,7 @@
 use optsim_ir::{GlobalId, Module};
 use optsim_profile::sample::SampleProfile;
 
-use crate::identities::{OPT_IN, symbol};
+use crate::matching::identities::{OPT_IN, symbol};
 
 /// The warning for a run in which no sample applied. `candidate` is a function that had samples and asked for them.
 pub(crate) fn explain(module: &Module, profile: &SampleProfile, candidate: Option<GlobalId>) -> String {

@@ -1,5 +1,8 @@
 //! The `sample-profile` pass: taking each function through the stages.
 
+mod mode;
+mod visit;
+
 use optsim_analysis::{EntryCount, FrequencyCache, Hotness};
 use optsim_decisions::Rule;
 use optsim_inline_cost::CostOptions;
@@ -9,15 +12,16 @@ use optsim_profile::sample::{ReadOptions, SampleProfile, SamplesId};
 use optsim_remarks::Remarks;
 use optsim_transform::{InliningOptions, Overgrown, Replay};
 
-use crate::identities::{Identities, Identity, symbol};
 use crate::inlining::{self, Ledger, Minutes};
-use crate::lookup::Lookup;
-use crate::mode::Mode;
+use crate::matching::identities::{Identities, Identity, symbol};
+use crate::matching::lookup::Lookup;
 use crate::probes::{Descriptors, Outdated, remove_probes};
-use crate::visit::Visit;
+use crate::warnings::{coverage, no_effect};
 use crate::weights::{FunctionWeights, sample_blocks};
 use crate::{DiscriminatorOptions, InferenceOptions, SampleInliningOptions, SampleOptions, StaleOptions};
-use crate::{annotation, coverage, no_effect, order, stale};
+use crate::{annotation, order, stale};
+pub(crate) use mode::Mode;
+pub(crate) use visit::Visit;
 
 const ACCURATE: &str = "profile-sample-accurate";
 

@@ -2,7 +2,7 @@
 
 use optsim_ir::{Module, SecondaryMap};
 
-use crate::visit::Visit;
+use crate::loader::Visit;
 use crate::weights::BlockSamples;
 
 /// Holds what was applied against what is available, if the flags ask for that.
