@@ -1,8 +1,8 @@
 //! The two heap-profile passes.
 //!
-//! Whether memory is cold often depends on who asked for it, far up the stack. [`annotate`] (`memprof-use`) writes a
-//! profile's calling contexts onto the calls of a module. [`disambiguate`] (`memprof-context-disambiguation`) then
-//! clones functions until cold contexts reach allocation calls of their own, which it can hint. [`trace`] follows
+//! Whether memory is cold often depends on who asked for it, far up the stack. [`annotate()`] (`memprof-use`) writes a
+//! profile's calling contexts onto the calls of a module. [`disambiguate()`] (`memprof-context-disambiguation`) then
+//! clones functions until cold contexts reach allocation calls of their own, which it can hint. [`trace()`] follows
 //! contexts through the result.
 //!
 //! # Invariants
@@ -17,12 +17,11 @@ mod annotate;
 mod context;
 mod disambiguate;
 mod frames;
-mod survey;
 mod trace;
 
 pub use annotate::{AnnotateOptions, Annotated, annotate};
 pub use context::{AllocationContext, ProfiledStacks};
 pub use disambiguate::{DisambiguateOptions, DotScope, Error, disambiguate};
+pub use frames::{FramedCall, framed_calls};
 pub use optsim_transform::memprof::{ContextSize, Hint, HintOptions};
-pub use survey::{FramedCall, framed_calls};
 pub use trace::{Trace, TracedCall, trace};

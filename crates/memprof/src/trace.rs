@@ -32,7 +32,7 @@ pub struct TracedCall {
     pub call: InstId,
 }
 
-/// Follows `contexts` through `after`, which [`disambiguate`](crate::disambiguate) made of `before`.
+/// Follows `contexts` through `after`, which [`disambiguate`](crate::disambiguate()) made of `before`.
 ///
 /// A context has a trace for each way in which it can run, and none if it runs through an inlined copy of its
 /// allocation instead. Traces are in the order of the contexts, and start in original functions.

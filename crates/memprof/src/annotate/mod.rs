@@ -34,7 +34,7 @@ pub struct Annotated {
     calls: usize,
     /// The contexts that matched, whole: the metadata keeps only part of them.
     pub contexts: Vec<AllocationContext>,
-    /// Their stacks, for [`disambiguate`](crate::disambiguate).
+    /// Their stacks, for [`disambiguate`](crate::disambiguate()).
     pub stacks: ProfiledStacks,
 }
 

@@ -1,6 +1,6 @@
 //! The `binary` format: a summary, a table of names, and then the functions, all in LEB128 numbers.
 //!
-//! The `extbinary` format has the same three parts, as [sections](super::sections).
+//! The `extbinary` format has the same three parts, as `sections`.
 
 use super::cursor::Cursor;
 use super::{Advice, CallTarget, Frame, Line, MAX_INLINE_DEPTH, Name, Place, ReadOptions, SampleProfile, SamplesId};
