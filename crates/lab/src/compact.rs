@@ -9,7 +9,7 @@ use optsim_pipeline::{Error, Options};
 use optsim_remarks::{Arg, Kind, Remark};
 use serde::Serialize;
 
-use crate::names::Name;
+use crate::show::names::Name;
 use crate::{Answer, Lab, Place, harmless};
 
 /// The keys of the pieces of a message that are symbols.

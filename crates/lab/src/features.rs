@@ -7,8 +7,9 @@ use optsim_pipeline::{Error, Options};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 use serde_json::Value;
 
-use crate::trace::Seen;
-use crate::{Answer, Lab, table};
+use crate::runs::trace::Seen;
+use crate::show::csv;
+use crate::{Answer, Lab};
 
 /// What stands in a row before the features.
 const OWN_COLUMNS: [&str; 8] = ["module", "caller", "callee", "file", "line", "column", "inlined", "is_choice"];
@@ -25,7 +26,7 @@ pub struct Report {
 impl Report {
     /// The rows, under a row of names.
     pub fn to_csv(&self) -> String {
-        table::to_csv(self.columns.iter().map(String::as_str), self.rows.iter().map(|row| row.iter().cloned()))
+        csv::to_csv(self.columns.iter().map(String::as_str), self.rows.iter().map(|row| row.iter().cloned()))
     }
 }
 

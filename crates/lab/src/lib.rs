@@ -1,8 +1,10 @@
 //! Questions about runs: each public module here runs passes on a fork of a module, and answers one.
 //!
-//! The questions about inlining share a [`Lab`], which runs the passes. `trace` watches one run and gives the sites
-//! with their verdicts, `site` and `grounds` word those, `totals` measures what is left at the end, `page` lays text
-//! out for a terminal, and `html` lays tables out for a browser.
+//! A question goes through the three private modules:
+//!
+//! 1. `runs`: a [`Lab`] runs the passes, and watches for the sites that the question cares about.
+//! 2. `totals` measures the code that is left at the end.
+//! 3. `show` lays the answer out for a terminal, a browser or a program.
 //!
 //! # Invariants
 //!
@@ -13,33 +15,21 @@
 
 pub mod compact;
 pub mod contexts;
-mod demangle;
 pub mod diff;
 pub mod doctor;
 pub mod features;
-mod grounds;
-mod html;
-mod lab;
-mod names;
-mod page;
-mod raw;
 pub mod replay;
 pub mod report;
-mod site;
+mod runs;
+mod show;
 pub mod sweep;
-mod table;
 mod totals;
-mod trace;
 pub mod why;
 
-pub use demangle::demangle;
-pub use lab::{Answer, Lab, Progress};
-pub use page::{Look, harmless};
-pub use raw::looks_raw;
-pub use site::{Decider, Place, Ruling, SiteInfo};
+pub use runs::raw::looks_raw;
+pub use runs::ruling::{Decider, Ruling};
+pub use runs::site::{Place, SiteInfo};
+pub use runs::{Answer, Lab, Progress};
+pub use show::terminal::{Look, harmless};
+pub use show::to_json;
 pub use totals::{Counts, Totals};
-
-/// Any answer as JSON.
-pub fn to_json(answer: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(answer).expect("an answer has only strings for keys") + "\n"
-}

@@ -12,7 +12,7 @@ use optsim_remarks::Remarks;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use crate::demangle;
+use crate::show::demangle;
 
 /// Every context of a module's allocations. It displays as text.
 #[derive(Clone, Debug, Serialize)]

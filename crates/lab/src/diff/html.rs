@@ -2,7 +2,7 @@
 
 use super::{Flip, Report, Ruled, against};
 use crate::Ruling;
-use crate::html::{Document, Row, cells, columns, site_columns};
+use crate::show::html::{Document, Row, cells, columns, site_columns};
 
 impl Report {
     /// The report as a page that works offline.

@@ -7,6 +7,7 @@
 
 pub mod against;
 mod html;
+mod record;
 mod text;
 
 use optsim_decisions::Advice;
@@ -16,8 +17,8 @@ use optsim_pipeline::{Error, Options};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::site::Whole;
-use crate::trace::{Seen, SiteKey};
+use crate::runs::ruling::Whole;
+use crate::runs::trace::{Seen, SiteKey};
 use crate::{Answer, Decider, Lab, Ruling, SiteInfo, Totals};
 
 /// How run B differs from run A.

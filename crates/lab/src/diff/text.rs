@@ -2,7 +2,7 @@
 
 use super::against::{self, Difference};
 use super::{Report, Ruled};
-use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
+use crate::show::terminal::{FAINT, Page, STRONG, plain, styled, verdict};
 use crate::{Decider, Look, Ruling, SiteInfo};
 
 fn heading(page: &mut Page, site: &SiteInfo) {

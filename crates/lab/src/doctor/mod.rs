@@ -26,7 +26,7 @@ pub use cause::Cause;
 pub use salvage::{Reshaped, Salvage};
 pub(crate) use samples::Surveyed;
 
-use crate::names::Name;
+use crate::show::names::Name;
 use crate::{Answer, Lab};
 
 /// Heap profiles wrap their offsets as sample profiles do.

@@ -2,7 +2,7 @@
 
 use super::{Loss, Report, Unit};
 use crate::Look;
-use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
+use crate::show::terminal::{FAINT, Page, STRONG, plain, styled, verdict};
 
 /// The rest are added up in one line.
 const MOST_LOSSES: usize = 8;

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::Place;
-use crate::names::Name;
-use crate::trace::{Seen, Trace};
+use crate::runs::trace::{Seen, Trace};
+use crate::show::names::Name;
 
 /// One function of the input.
 #[derive(Clone, Debug, Serialize)]

@@ -2,8 +2,8 @@
 
 use super::{Function, Inlined, Report, SourceLine};
 use crate::contexts::{Context, Frame};
-use crate::html::{Block, Document, Row, cells, columns, site_columns};
-use crate::names::Name;
+use crate::show::html::{Block, Document, Row, cells, columns, site_columns};
+use crate::show::names::Name;
 use crate::why::{Explanation, Item, LineCost};
 use crate::{Decider, Place};
 

@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use functions::{Function, Inlined};
 pub use source::{ReadSource, SourceLine};
 
-use crate::lab::Trial;
+use crate::runs::Trial;
 use crate::why::{Explanation, Finding};
 use crate::{Answer, Lab, Totals, contexts};
 

@@ -1,7 +1,7 @@
 //! A sweep as a page.
 
 use super::Report;
-use crate::html::{Column, Document, Row, cells, columns};
+use crate::show::html::{Column, Document, Row, cells, columns};
 
 impl Report {
     /// The plot and the rows, as a page that works offline.

@@ -48,7 +48,7 @@ impl Row {
     }
 
     fn label(&self) -> String {
-        let settings = self.settings.iter().map(|(name, value)| format!("{name}={}", crate::table::spell(value)));
+        let settings = self.settings.iter().map(|(name, value)| format!("{name}={}", crate::show::csv::spell(value)));
         settings.collect::<Vec<_>>().join(" ")
     }
 }

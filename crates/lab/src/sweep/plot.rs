@@ -99,7 +99,7 @@ impl Report {
         let mut taken = (f64::MIN, f64::MIN);
         for row in front {
             let ((x, y), values) =
-                (point(row), row.settings.values().map(crate::table::spell).collect::<Vec<_>>().join(", "));
+                (point(row), row.settings.values().map(crate::show::csv::spell).collect::<Vec<_>>().join(", "));
             if x > taken.0 || y > taken.1 {
                 let width = 7.0 * values.chars().count() as f64;
                 let x = (x + 6.0).min(WIDTH - width);

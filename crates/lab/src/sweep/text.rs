@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::{Report, Row};
-use crate::page::{FAINT, Page, styled};
-use crate::{Look, table};
+use crate::Look;
+use crate::show::csv;
+use crate::show::terminal::{FAINT, Page, styled};
 
 impl Report {
     /// The rows for a terminal.
@@ -22,7 +23,7 @@ impl Report {
                 .chain(row.text_bytes)
                 .map(|number| number.to_string());
             let last = [format!("{:.0}", row.totals.executed_calls), if row.pareto { "*" } else { "" }.into()];
-            row.settings.values().map(table::spell).chain(numbers).chain(last).collect()
+            row.settings.values().map(csv::spell).chain(numbers).chain(last).collect()
         };
         page.table(&std::iter::once(heading).chain(self.rows.iter().map(cells)).collect::<Vec<_>>());
         page.line(
@@ -46,6 +47,6 @@ impl Report {
             let numbers = [row.totals.inlined, row.totals.size].into_iter().chain(row.text_bytes).map(Value::from);
             row.settings.values().cloned().chain(numbers).chain([row.totals.executed_calls.into(), row.pareto.into()])
         });
-        table::to_csv(first.settings.keys().map(String::as_str).chain(own), rows)
+        csv::to_csv(first.settings.keys().map(String::as_str).chain(own), rows)
     }
 }

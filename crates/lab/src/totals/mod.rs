@@ -7,7 +7,7 @@ mod summary;
 use serde::Serialize;
 
 pub(crate) use self::summary::Summaries;
-use crate::lab::Trial;
+use crate::runs::Trial;
 
 /// What a run comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -5,8 +5,8 @@ use optsim_options::{FlagValue, ValueKind, nearest};
 
 use super::WhyOptions;
 use crate::Place;
-use crate::names::Name;
-use crate::trace::Sighting;
+use crate::runs::trace::Sighting;
+use crate::show::names::Name;
 
 /// `FILE:LINE`, or `FILE:LINE:COLUMN` as remarks have it.
 #[derive(Clone, Debug, PartialEq, Eq)]

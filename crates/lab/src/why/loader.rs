@@ -6,8 +6,8 @@
 use optsim_decisions::{Advice, Grounds, Heat, HeatTest, Rule};
 use optsim_inline_cost::{Reason, Verdict};
 
-use super::remedies::Setting;
-use crate::site::Whole;
+use super::changes::Setting;
+use crate::runs::ruling::Whole;
 
 const HOT_THRESHOLD: &str = "sample-profile-hot-inline-threshold";
 const COLD_THRESHOLD: &str = "sample-profile-cold-inline-threshold";

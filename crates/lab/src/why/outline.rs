@@ -13,8 +13,9 @@ use optsim_ir::{
     Signature, StructBody, Text, Type, TypeId, Value,
 };
 
+use super::reasons::own_line;
 use super::remedies::would_inline;
-use super::{Change, ChangeKind, own_line};
+use super::{Change, ChangeKind};
 
 /// More than a person would move by hand.
 const MAX_REGIONS: usize = 16;

@@ -6,9 +6,10 @@ use optsim_decisions::{Advice, Decision, Moment, Outcome, Pass};
 use optsim_ir::{GlobalId, Module};
 use optsim_pipeline::{Error, Options};
 
-use super::remedies::{Change, ChangeKind, Edit, Leads, Setting};
+use super::changes::{Change, ChangeKind, Edit, Setting};
+use super::remedies::Leads;
 use crate::Lab;
-use crate::trace::{Seen, Sighting, SiteKey};
+use crate::runs::trace::{Seen, Sighting, SiteKey};
 
 /// How often to follow a callee that grows with the threshold, or one rule of the loader to the next.
 const MAX_ROUNDS: usize = 5;

@@ -1,7 +1,7 @@
 //! Explanations for a terminal.
 
 use super::{Change, Explanation, Item, Report};
-use crate::page::{FAINT, Page, STRONG, plain, styled, verdict};
+use crate::show::terminal::{FAINT, Page, STRONG, plain, styled, verdict};
 use crate::{Decider, Look, Place};
 
 /// The rest are added up in one line.

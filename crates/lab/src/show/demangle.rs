@@ -6,7 +6,7 @@ use cpp_demangle::{DemangleOptions, Symbol};
 const MAX_BYTES: usize = 16 * 1024;
 
 /// A Rust or C++ symbol's qualified name, without its parameters or hash. Any other symbol is returned as it is.
-pub fn demangle(symbol: &str) -> String {
+pub(crate) fn demangle(symbol: &str) -> String {
     if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         return format!("{rust:#}");
     }

@@ -55,7 +55,7 @@ pub(crate) type Line = (String, String);
 
 /// `columns![Code "Callee", Number "Cost"]`
 macro_rules! columns {
-    ($($kind:ident $name:expr),* $(,)?) => { vec![$($crate::html::Column::$kind($name.into())),*] };
+    ($($kind:ident $name:expr),* $(,)?) => { vec![$($crate::show::html::Column::$kind($name.into())),*] };
 }
 
 /// The cells of a row, of any types that JSON has.

@@ -8,8 +8,8 @@ use optsim_pipeline::{Error, Options};
 use optsim_transform::{SiteFormat, site_text};
 use rustc_hash::FxHashMap;
 
-use crate::lab::{Lab, Trial};
-use crate::names::{Name, Names};
+use crate::runs::{Lab, Trial};
+use crate::show::names::{Name, Names};
 use crate::{Place, SiteInfo};
 
 /// What names one site in every run on one module.

@@ -1,4 +1,13 @@
 //! Running the passes, for any question.
+//!
+//! [`trace`] watches one run, and gives each [`site`] with its [`ruling`]. [`grounds`] words the sample loader's rules.
+//! [`raw`] tells IR on which a run would say little of a real build.
+
+mod grounds;
+pub(crate) mod raw;
+pub(crate) mod ruling;
+pub(crate) mod site;
+pub(crate) mod trace;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use optsim_ir::{GlobalId, Module, SecondaryMap};
 
-use crate::demangle;
+use crate::show::demangle;
 
 /// One function's names.
 #[derive(Debug)]
