@@ -15,31 +15,32 @@
 //! [`Session`] loads each profile once for all its runs, on any number of threads. It also answers each of the
 //! command line's questions, such as [`Session::why`] and [`Session::sweep`], and can follow a [`Heuristic`] of your own.
 //!
-//! This crate opens every file that optsim reads or writes, and holds no other logic: passes are behind
-//! `optsim-pipeline`.
+//! # Layout
+//!
+//! `command` reads the arguments, `input` reads the files, `session` runs passes and asks questions, and `cli` writes
+//! the results. [`prepare`] and `toolchain` call the installed compilers.
+//!
+//! # Invariants
+//!
+//! - Every file that optsim opens and every process that it starts is this crate's doing. It holds no algorithm: passes
+//!   are behind `optsim-pipeline`, and questions behind `optsim-lab`.
+//! - Only [`main`] writes an output file, and that file is whole or absent.
 
 mod cli;
 mod command;
-mod completions;
-mod diagnostic;
 mod error;
-mod help;
-mod mistakes;
-mod outcome;
+mod input;
 pub mod prepare;
-mod questions;
 mod session;
-mod source;
-mod task;
 mod toolchain;
 
 use std::ffi::OsStr;
 
-pub use cli::main;
+pub use cli::{flag_reference, main};
+pub use command::task::{DiffOptions, Format, PageOptions, ReportOptions, SweepOptions, Task};
 pub use command::{Command, DriverOptions, RemarkFormat};
-pub use diagnostic::Diagnostic;
 pub use error::Error;
-pub use help::flag_reference;
+pub use input::{Diagnostic, Input, Source};
 pub use optsim_inline::{Candidate, Feature, FeatureValue, Heuristic, HeuristicError, Party};
 pub use optsim_inline_cost::{Breakdown, CostCause, ThresholdCause};
 pub use optsim_ir::Module;
@@ -47,10 +48,7 @@ pub use optsim_lab::{Answer, Counts, Decider, Look, Place, Ruling, SiteInfo, Tot
 pub use optsim_lab::{compact, contexts, diff, doctor, features, replay, report, sweep, why};
 pub use optsim_pipeline::{Advice, Decision, DecisionLog, Options, WrittenCall};
 pub use optsim_remarks::{Arg, Export, Kind, Location, Remark};
-pub use outcome::Outcome;
-pub use session::Session;
-pub use source::{Input, Source};
-pub use task::{DiffOptions, Format, PageOptions, ReportOptions, SweepOptions, Task};
+pub use session::{Outcome, Session};
 
 /// Runs the text `ir` through the passes that `flags` name. The flags are those of the command line, but no file is
 /// written: the [`Outcome`] has the results.

@@ -1,6 +1,8 @@
 //! The process: from arguments to files, streams and an exit code.
 
+mod completions;
 mod console;
+mod help;
 mod output;
 mod prepare;
 mod terminal;
@@ -17,9 +19,10 @@ use optsim_pipeline::{DecisionLog, Pipeline};
 use optsim_remarks::{Export, Listener, Remarks};
 
 use self::console::Console;
+pub use self::help::flag_reference;
 use self::output::Output;
 use crate::command::STANDARD_STREAM;
-use crate::{Command, Error, Input, Session, Task, completions, help};
+use crate::{Command, Error, Input, Session, Task};
 
 /// Does all that the `optsim` binary does, given the arguments that follow its name. Memory is left for the end of
 /// the process to free.

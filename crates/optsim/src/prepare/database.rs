@@ -6,7 +6,7 @@ use optsim_profile::{ProfileError, without_byte_order_mark};
 use serde::Deserialize;
 
 use super::{C_FAMILY, Unit, extension};
-use crate::source::read_file;
+use crate::input::files::read_file;
 use crate::{Diagnostic, Error};
 
 /// Programs that stand before the compiler's name.

@@ -1,5 +1,8 @@
 //! opt's command line. No argument library takes long names after one dash, so it is read here.
 
+mod mistakes;
+pub(crate) mod task;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +10,8 @@ use optsim_ir::parallel_map;
 use optsim_options::{Flag, FlagValue, OptionGroup, ValueKind, choices, options};
 use optsim_pipeline::{Options, PASSES, Plan};
 
-use crate::task::TASKS;
-use crate::{Error, Format, Input, ReportOptions, Source, Task, mistakes};
+use crate::{Error, Format, Input, ReportOptions, Source, Task};
+use task::TASKS;
 
 /// The path that stands for standard input or standard output.
 pub(crate) const STANDARD_STREAM: &str = "-";

@@ -3,7 +3,7 @@
 use optsim_options::{Flag, OptionGroup, ValueKind};
 use optsim_pipeline::PASSES;
 
-use crate::task::{TASKS, TaskInfo};
+use crate::command::task::{TASKS, TaskInfo};
 use crate::{Command, ReportOptions, Task};
 
 pub(crate) const VERSION: &str = concat!("optsim ", env!("CARGO_PKG_VERSION"), ", which follows LLVM 22.1\n");

@@ -6,8 +6,8 @@ use std::path::Path;
 use optsim_options::{OptionGroup, nearest};
 use optsim_pipeline::PASSES;
 
+use crate::command::task::TASKS;
 use crate::prepare::is_source;
-use crate::task::TASKS;
 use crate::{Command, Error, Task};
 
 /// Flags that other tools have taught, with what to write here.

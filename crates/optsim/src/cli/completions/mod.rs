@@ -5,7 +5,7 @@
 use optsim_options::{Flag, FlagValue, OptionGroup, ValueKind, choices};
 use optsim_pipeline::PASSES;
 
-use crate::task::{TASKS, TaskInfo};
+use crate::command::task::{TASKS, TaskInfo};
 use crate::{Command, Error};
 
 choices! {

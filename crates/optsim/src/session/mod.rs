@@ -1,5 +1,9 @@
 //! Runs that share their profiles.
 
+mod answer;
+mod outcome;
+mod questions;
+
 use std::sync::Arc;
 
 use optsim_inline::Heuristic;
@@ -7,7 +11,9 @@ use optsim_lab::Progress;
 use optsim_pipeline::{DecisionLog, Options, Pipeline, Profiles};
 use optsim_remarks::Remarks;
 
-use crate::{Error, Input, Outcome, source};
+use crate::input::files::read_file;
+use crate::{Error, Input};
+pub use outcome::Outcome;
 
 /// Runs pipelines, and loads each profile once for all of them. Threads may share it.
 ///
@@ -26,15 +32,15 @@ use crate::{Error, Input, Outcome, source};
 /// # Ok::<(), optsim::Error>(())
 /// ```
 pub struct Session {
-    pub(crate) profiles: Profiles,
-    pub(crate) heuristic: Option<Arc<dyn Heuristic>>,
-    pub(crate) progress: Option<Box<Progress>>,
+    profiles: Profiles,
+    heuristic: Option<Arc<dyn Heuristic>>,
+    progress: Option<Box<Progress>>,
 }
 
 impl Session {
     /// A session that has loaded nothing yet.
     pub fn new() -> Self {
-        Self { profiles: Profiles::new(source::read_file), heuristic: None, progress: None }
+        Self { profiles: Profiles::new(read_file), heuristic: None, progress: None }
     }
 
     /// Has the inliners follow `heuristic`, in every run whose options name no `-inline-policy`.

@@ -10,10 +10,10 @@ use crate::{Error, Input};
 /// The results of a run.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    pub(crate) module: Module,
-    pub(crate) decisions: DecisionLog,
-    pub(crate) transcript: Transcript,
-    pub(crate) options: RemarkOptions,
+    pub(super) module: Module,
+    pub(super) decisions: DecisionLog,
+    pub(super) transcript: Transcript,
+    pub(super) options: RemarkOptions,
 }
 
 impl Outcome {
