@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use optsim_decisions::{ReplayFallback, ReplayScope, SiteFormat};
 use optsim_options::{choices, options};
-use optsim_transform::{ReplayFallback, ReplayScope, SiteFormat};
 
 options! {
     /// The inliner

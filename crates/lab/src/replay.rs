@@ -4,10 +4,9 @@
 //! loader's decisions are left out: LLVM's own loader makes them again, and its inliner never sees those calls.
 
 use indexmap::IndexMap;
-use optsim_decisions::{DecisionLog, Outcome, Pass};
+use optsim_decisions::{DecisionLog, Outcome, Pass, SiteFormat, site_text};
 use optsim_ir::{Body, ByteSlice, GlobalId, Module};
 use optsim_pipeline::Error;
-use optsim_transform::{SiteFormat, site_text};
 
 /// The flags that go with `-cgscc-inline-replay=FILE`. A whole compile has sites that optsim never saw, and LLVM is to
 /// decide those itself.

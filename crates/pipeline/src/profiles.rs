@@ -7,8 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use optsim_decisions::Replay;
 use optsim_profile::ProfileError;
-use optsim_transform::Replay;
 
 use crate::Error;
 

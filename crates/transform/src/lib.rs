@@ -1,4 +1,8 @@
-//! The mechanics of inlining, promoting and cloning, and the words in which passes report and replay that.
+//! The mechanics of inlining, promoting and cloning.
+//!
+//! `inline` puts a callee's body in the place of one call, `promote` and `devirtualize` make an indirect call direct,
+//! and `clone_function` copies a whole function. [`memprof`] keeps heap-profile metadata true through all that, and
+//! `growth` bounds what it may add.
 //!
 //! # Invariants
 //!
@@ -12,13 +16,9 @@ mod growth;
 mod inline;
 pub mod memprof;
 mod promote;
-mod replay;
-mod wording;
 
 pub use clone_function::clone_function;
 pub use devirtualize::devirtualize;
 pub use growth::{Growth, Overgrown};
 pub use inline::{InlineRequest, Inlined, InliningOptions, Obstacle, add_entries, inline_call, inline_call_reporting};
 pub use promote::{TargetCounts, can_promote, promote_call};
-pub use replay::{Replay, ReplayAdvice, ReplayError, ReplayFallback, ReplayScope, ReplaySettings};
-pub use wording::{SiteFormat, inlined_remark, site_text};

@@ -1,11 +1,10 @@
 //! The remark for each decision, in opt's words.
 
 use optsim_analysis::{RemarkExt, Reporter};
-use optsim_decisions::{Advice, Decision, Outcome};
+use optsim_decisions::{Advice, Decision, Outcome, inlined_remark};
 use optsim_inline_cost::{InlineRemarkExt, Site, Verdict};
 use optsim_ir::{Attr, BlockId, GlobalId, Module};
 use optsim_remarks::{Kind, Remark, Remarks};
-use optsim_transform::inlined_remark;
 
 use crate::Inliner;
 use crate::act::mark_call;

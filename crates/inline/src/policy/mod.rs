@@ -8,9 +8,8 @@ mod heuristic;
 
 use std::ops::Deref;
 
-use optsim_decisions::{Advice, Moment};
+use optsim_decisions::{Advice, Moment, Replay, ReplayAdvice, ReplaySettings};
 use optsim_inline_cost::{CostModel, Precedent, Reason, Scene, Site, Verdict, check_viable};
-use optsim_transform::{Replay, ReplayAdvice, ReplaySettings};
 
 use crate::ReplayOptions;
 pub use candidate::{Candidate, Party};

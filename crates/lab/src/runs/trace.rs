@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use optsim_decisions::{Decision, Grounds, Moment, Observer, Outcome, Pass, WrittenCall};
+use optsim_decisions::{Decision, Grounds, Moment, Observer, Outcome, Pass, SiteFormat, WrittenCall, site_text};
 use optsim_ir::{GlobalId, Module};
 use optsim_pipeline::{Error, Options};
-use optsim_transform::{SiteFormat, site_text};
 use rustc_hash::FxHashMap;
 
 use crate::runs::{Lab, Trial};

@@ -1,11 +1,11 @@
 //! Deciding on one direct call, and inlining it.
 
 use optsim_analysis::RemarkExt;
-use optsim_decisions::{Advice, Outcome, Rule};
+use optsim_decisions::{Advice, Outcome, ReplayAdvice, ReplaySettings, Rule, inlined_remark};
 use optsim_inline_cost::{CostModel, CostOptions, InlineRemarkExt, Reason, Scene, Site, Verdict};
 use optsim_ir::{GlobalId, InstId, Module};
 use optsim_remarks::{Kind, Remark};
-use optsim_transform::{InlineRequest, Overgrown, ReplayAdvice, ReplaySettings, inline_call, inlined_remark};
+use optsim_transform::{InlineRequest, Overgrown, inline_call};
 
 use super::{Candidate, Inliner, Ledger};
 use crate::Settings;

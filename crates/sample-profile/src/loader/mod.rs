@@ -4,13 +4,13 @@ mod mode;
 mod visit;
 
 use optsim_analysis::{EntryCount, FrequencyCache, Hotness};
-use optsim_decisions::Rule;
+use optsim_decisions::{Replay, Rule};
 use optsim_inline_cost::CostOptions;
 use optsim_ir::{GlobalId, KnownAttachment, Module};
 use optsim_profile::ProfileError;
 use optsim_profile::sample::{ReadOptions, SampleProfile, SamplesId};
 use optsim_remarks::Remarks;
-use optsim_transform::{InliningOptions, Overgrown, Replay};
+use optsim_transform::{InliningOptions, Overgrown};
 
 use crate::inlining::{self, Ledger, Minutes};
 use crate::matching::identities::{Identities, Identity, symbol};

@@ -7,6 +7,7 @@
 
 use optsim_ir::{ByteSlice, GlobalId, MdId, Module};
 use optsim_options::choices;
+use optsim_profile::without_byte_order_mark;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{SiteFormat, site_text};
@@ -76,7 +77,7 @@ impl Replay {
     /// At the first line that is anything else.
     pub fn parse(text: &[u8]) -> Result<Self, ReplayError> {
         let mut replay = Self::default();
-        let lines = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).lines();
+        let lines = without_byte_order_mark(text).lines();
         for (index, line) in lines.enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
             replay.add(line.trim_ascii_end()).ok_or(ReplayError { line: index + 1 })?;
         }
