@@ -12,6 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{SiteFormat, site_text};
 
+const BEFORE_SITE: &str = " at callsite ";
+
 choices! {
     /// Which callers a replay file speaks for.
     pub enum ReplayScope {
@@ -54,12 +56,14 @@ pub enum ReplayAdvice {
     Leave,
 }
 
-/// A line of a replay file that is not a remark about inlining.
+/// A line of a replay file that is not one remark about inlining.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected a remark such as `a.c:3:7: 'callee' inlined into 'caller' at callsite caller:1:7;`")]
 pub struct ReplayError {
     /// The line, counted from 1.
     pub line: usize,
+    /// Where on it the faulty text starts, in bytes from 1.
+    pub column: usize,
 }
 
 /// The decisions in a replay file.
@@ -77,19 +81,25 @@ impl Replay {
     /// At the first line that is anything else.
     pub fn parse(text: &[u8]) -> Result<Self, ReplayError> {
         let mut replay = Self::default();
-        let lines = without_byte_order_mark(text).lines();
-        for (index, line) in lines.enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
-            replay.add(line.trim_ascii_end()).ok_or(ReplayError { line: index + 1 })?;
+        for (line, text) in (1..).zip(without_byte_order_mark(text).lines()) {
+            // A carriage return alone ends a remark too, though messages count lines by their line feeds.
+            let mut column = 1;
+            for remark in text.split_str("\r") {
+                if !remark.trim_ascii().is_empty() {
+                    replay.add(remark).ok_or(ReplayError { line, column })?;
+                }
+                column += remark.len() + 1;
+            }
         }
         Ok(replay)
     }
 
     fn add(&mut self, line: &[u8]) -> Option<()> {
-        let (message, rest) = line.split_once_str(" at callsite ")?;
+        let (message, rest) = line.split_once_str(BEFORE_SITE).filter(|(_, rest)| !rest.contains_str(BEFORE_SITE))?;
         let refused = message.split_once_str("' will not be inlined into '");
         let (before, after) = refused.or_else(|| message.split_once_str("' inlined into '"))?;
         let (callee, caller) = (before.rsplit_once_str(": '")?.1, after.rsplit_once_str("'")?.0);
-        let site = rest.split_str(";").next()?;
+        let site = rest.split_str(";").next()?.trim_ascii();
         [callee, caller, site].iter().all(|part| !part.is_empty()).then(|| {
             self.sites.insert((callee.to_vec(), site.to_vec()), refused.is_none());
             self.callers.insert(caller.to_vec());

@@ -102,6 +102,26 @@ fn an_exported_replay_file_repeats_a_policys_decisions() {
 }
 
 #[test]
+fn a_replay_file_as_people_save_it_loses_no_site() {
+    let (folder, module) = (TempDir::new().unwrap(), format!("{ROOT}/fixtures/inline/replay.ll"));
+    let replayed = |text: &str| {
+        fs::write(folder.path().join("replay.txt"), text).unwrap();
+        run(&folder, &[&module, "-passes=inline", "-pass-remarks=inline", "-cgscc-inline-replay=replay.txt"])
+    };
+    let clean = fs::read_to_string(format!("{ROOT}/fixtures/inline/replay.txt")).unwrap();
+    let expected = replayed(&clean);
+    assert!(expected.2.contains("previously inlined"), "{}", expected.2);
+    for (from, to) in [("\n", "\r"), ("\n", " \r\n"), (";", " ;"), (";", "\t;"), ("callsite ", "callsite  ")] {
+        assert_eq!(replayed(&clean.replace(from, to)), expected, "with {to:?} for {from:?}");
+    }
+
+    for (faulty, place) in [(clean.replace('\n', " "), "1:1"), ("\r\rnonsense\r".to_owned(), "1:3")] {
+        let (code, _, error) = replayed(&faulty);
+        assert!(code == 1 && error.starts_with(&format!("replay.txt:{place}: error: expected a remark")), "{error}");
+    }
+}
+
+#[test]
 fn a_module_without_locations_has_no_replay_file() {
     let folder = TempDir::new().unwrap();
     let (code, ir, error) = run(

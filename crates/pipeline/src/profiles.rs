@@ -62,7 +62,7 @@ impl Profiles {
     /// The decisions in the replay file at `path`.
     pub(crate) fn load_replay(&self, path: &Path) -> Result<Arc<Replay>, Error> {
         self.load(path, (), |text| {
-            Replay::parse(text).map_err(|error| ProfileError::at_text(error.line, 1, error.to_string()))
+            Replay::parse(text).map_err(|error| ProfileError::at_text(error.line, error.column, error.to_string()))
         })
     }
 }
