@@ -51,8 +51,8 @@ pub(crate) struct DirectCalls(Vec<(GlobalId, InstId)>);
 
 impl DirectCalls {
     fn of(module: &Module, body: &Body) -> Self {
-        let callee = |inst| module.direct_callee(&body.call_site(inst)?);
-        let mut calls: Vec<_> = body.all_insts().filter_map(|inst| Some((callee(inst)?, inst))).collect();
+        let mut calls: Vec<_> =
+            body.all_insts().filter_map(|inst| Some((module.called_function(body, inst)?, inst))).collect();
         calls.sort_unstable();
         Self(calls)
     }

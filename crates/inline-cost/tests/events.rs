@@ -17,7 +17,7 @@ fn assess_all(module: &Module, options: &CostOptions) -> Vec<(Verdict, Vec<Event
     let mut model = CostModel::new(module, options.clone());
     let mut results = Vec::new();
     for (caller, body) in module.definitions() {
-        let site = |call| Some(Site { caller, call, callee: module.direct_callee(&body.call_site(call)?)? });
+        let site = |call| Some(Site { caller, call, callee: module.called_function(body, call)? });
         for site in body.all_insts().filter_map(site).filter(|site| module.body(site.callee).is_some()) {
             let mut events = Vec::new();
             let assessment = model.assess(&scene, site, &mut events);

@@ -112,6 +112,11 @@ impl Module {
         self.globals().filter_map(|(id, global)| Some((id, global.as_function()?.body.as_deref()?)))
     }
 
+    /// Those functions as a list, to go through while the module changes.
+    pub fn defined_functions(&self) -> Vec<GlobalId> {
+        self.definitions().map(|(function, _)| function).collect()
+    }
+
     /// Whether a global has not been removed.
     pub fn contains(&self, id: GlobalId) -> bool {
         matches!(self.globals.get(id.index()), Some(Some(_)))
@@ -262,10 +267,16 @@ impl Module {
         self.as_function(site.callee).filter(|id| self.global(*id).value_type == site.call.signature)
     }
 
+    /// The function that an instruction calls directly.
+    #[inline]
+    pub fn called_function(&self, body: &Body, inst: InstId) -> Option<GlobalId> {
+        self.direct_callee(&body.call_site(inst)?)
+    }
+
     /// The intrinsic that an instruction calls.
     #[inline]
     pub fn called_intrinsic(&self, body: &Body, inst: InstId) -> Option<Intrinsic> {
-        self.function(self.direct_callee(&body.call_site(inst)?)?).intrinsic
+        self.function(self.called_function(body, inst)?).intrinsic
     }
 
     fn callee_attrs(&self, site: &CallSite) -> AttrList {

@@ -99,7 +99,7 @@ fn hints_reached<'a>(module: &Module, paths: impl Iterator<Item = &'a Vec<usize>
         let (mut function, mut hint) = (module.global_named("f0")?, None);
         for &position in path {
             let (body, call) = (module.body(function)?, insts[&function][position]);
-            (function, hint) = (module.direct_callee(&body.call_site(call)?)?, hint_of(module, body, call));
+            (function, hint) = (module.called_function(body, call)?, hint_of(module, body, call));
         }
         hint
     };

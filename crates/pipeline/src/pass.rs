@@ -52,7 +52,7 @@ pub(crate) type FunctionPass = Box<dyn Fn(&mut Module, GlobalId, &mut Run<'_>) -
 
 /// Runs all of `passes` on each defined function in turn.
 pub(crate) fn run_on_functions(passes: &[FunctionPass], module: &mut Module, run: &mut Run<'_>) -> Result<(), Error> {
-    let functions: Vec<_> = module.definitions().map(|(function, _)| function).collect();
+    let functions = module.defined_functions();
     functions.into_iter().try_for_each(|function| passes.iter().try_for_each(|pass| pass(module, function, run)))
 }
 

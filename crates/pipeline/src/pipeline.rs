@@ -110,7 +110,7 @@ impl ReadyStage {
                 Build::Function(build) => build(&setup)?,
                 Build::Survey(survey) if stage.level == Level::Function && stage.passes.len() == 1 => {
                     return Ok(Self::Module(Box::new(move |module, run| {
-                        survey(module, &module.definitions().map(|(function, _)| function).collect::<Vec<_>>(), run);
+                        survey(module, &module.defined_functions(), run);
                         Ok(())
                     })));
                 }

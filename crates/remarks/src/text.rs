@@ -1,14 +1,11 @@
 //! The form in which opt prints a remark.
 
 use std::fmt;
+use std::io::Write;
 
 use crate::{Location, Remark};
 
 const NOWHERE: Location<'static> = Location { file: Location::UNKNOWN_FILE, line: 0, column: 0 };
-
-pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-}
 
 impl Remark {
     /// Appends the line that opt prints, with its line end.
@@ -18,16 +15,14 @@ impl Remark {
         out.extend_from_slice(file);
         for number in [line, column] {
             out.push(b':');
-            push_number(out, number);
+            out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         }
         out.extend_from_slice(b": ");
         for arg in self.args() {
             out.extend_from_slice(arg.value);
         }
         if let Some(hotness) = self.hotness {
-            out.extend_from_slice(b" (hotness: ");
-            push_number(out, hotness);
-            out.push(b')');
+            _ = write!(out, " (hotness: {hotness})");
         }
         out.push(b'\n');
     }

@@ -4,7 +4,6 @@
 
 use std::io::Write;
 
-use crate::text::push_number;
 use crate::{Kind, Location, Remark};
 
 /// How far from its key's start a value stands, where the key is short enough.
@@ -30,8 +29,7 @@ impl Remark {
         push_field(out, "", "Function", self.function().strip_prefix(b"\x01").unwrap_or(self.function()));
         if let Some(hotness) = self.hotness {
             push_key(out, "", "Hotness");
-            push_number(out, hotness);
-            out.push(b'\n');
+            _ = writeln!(out, "{hotness}");
         }
         if self.args().len() > 0 {
             out.extend_from_slice(b"Args:\n");
@@ -78,7 +76,7 @@ fn push_location(out: &mut Vec<u8>, indent: &str, location: Location<'_>) {
             push_spaces(out, field_column);
         }
         out.extend_from_slice(key.as_bytes());
-        push_number(out, number);
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
     }
     out.extend_from_slice(b" }\n");
 }

@@ -1,11 +1,6 @@
 //! The kinds of call that the passes tell apart.
 
-use optsim_ir::{Body, GlobalId, InstId, Intrinsic, Module, Op};
-
-/// The function that an instruction calls directly.
-pub(crate) fn named_callee(module: &Module, body: &Body, inst: InstId) -> Option<GlobalId> {
-    module.direct_callee(&body.call_site(inst)?)
-}
+use optsim_ir::{Body, InstId, Intrinsic, Module, Op};
 
 /// The intrinsic that a `call` names. One that is invoked counts as an ordinary function.
 pub(crate) fn intrinsic_call(module: &Module, body: &Body, inst: InstId) -> Option<Intrinsic> {

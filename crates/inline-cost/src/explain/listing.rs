@@ -17,7 +17,7 @@ impl CostModel {
         let caller_text = LazyCell::new(|| printer.function(caller));
         let mut out = Vec::new();
         for call in body.all_insts() {
-            let callee = body.call_site(call).and_then(|call| module.direct_callee(&call));
+            let callee = module.called_function(body, call);
             let Some(callee) = callee.filter(|callee| module.body(*callee).is_some()) else { continue };
             let mut events = Vec::new();
             self.weigh(scene, Site { caller, call, callee }, caller, &mut events);

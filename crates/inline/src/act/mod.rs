@@ -83,7 +83,7 @@ pub(crate) enum Patching {
 
 /// The site that an instruction is, if it is a direct call.
 pub(crate) fn site_at(module: &Module, caller: GlobalId, call: InstId) -> Option<Site> {
-    Some(Site { caller, call, callee: module.direct_callee(&module.body(caller)?.call_site(call)?)? })
+    Some(Site { caller, call, callee: module.called_function(module.body(caller)?, call)? })
 }
 
 pub(crate) fn caller_body(module: &Module, site: Site) -> &Body {
@@ -137,7 +137,7 @@ impl<'a> Inliner<'a> {
         remarks: &mut Remarks,
     ) -> Vec<Site> {
         let Some(body) = module.body(caller) else { return Vec::new() };
-        let direct = |call| Some(Site { caller, call, callee: module.direct_callee(&body.call_site(call)?)? });
+        let direct = |call| Some(Site { caller, call, callee: module.called_function(body, call)? });
         let mut sites: Vec<_> =
             body.all_insts().filter_map(direct).filter(|it| module.function(it.callee).intrinsic.is_none()).collect();
         sites.retain(|&site| {

@@ -15,7 +15,7 @@ use crate::{Halt, Inliner};
 pub fn inline_always(module: &mut Module, mut inliner: Inliner, remarks: &mut Remarks) -> Result<(), Halt> {
     let mut demands = Demands::of(module);
     let mut dead_in_comdats = Vec::new();
-    for callee in module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
+    for callee in module.defined_functions() {
         let (attrs, sites) = (module.function(callee).attrs, std::mem::take(&mut demands.0[callee]));
         let is_marked = attrs.has(module, AttrKind::AlwaysInline);
         if (sites.is_empty() && !is_marked)

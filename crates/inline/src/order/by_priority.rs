@@ -29,7 +29,7 @@ pub fn inline_by_priority(
     let costs = CostModel::new(module, inliner.settings.costs.clone())
         .with_missed_remarks(remarks.printed(Kind::Missed, "inline-order"));
     let mut queue = Queue { heap: Heap::default(), costs, options };
-    for function in module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
+    for function in module.defined_functions() {
         for site in inliner.sites_in(module, function, "module-inline", remarks) {
             queue.push(module, &inliner.known, site, None, remarks);
         }

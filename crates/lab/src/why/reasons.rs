@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use optsim_decisions::{Moment, Rule};
-use optsim_inline_cost::{Breakdown, NoBenefitAnalysis};
+use optsim_inline_cost::{Breakdown, NoBenefitAnalysis, ThresholdCause};
 use optsim_ir::{MdId, Module};
 use optsim_profile::SummaryKind;
 use serde::Serialize;
@@ -32,6 +32,9 @@ pub struct Item {
     pub description: &'static str,
     /// What it adds.
     pub amount: i64,
+    /// Whether it takes back a bonus.
+    #[serde(skip)]
+    pub is_withdrawal: bool,
 }
 
 /// The cost of one line of the callee, with all that was inlined there.
@@ -71,13 +74,17 @@ impl Reasons {
         let (Some(breakdown), Whole::Figures(_, threshold)) = (breakdown, whole) else {
             return Self { cost_benefit, ..Self::default() };
         };
-        let item = |name, description, amount| Item { name, description, amount };
+        let item = |name, description, amount| Item { name, description, amount, is_withdrawal: false };
+        let step = |&(cause, amount): &(ThresholdCause, i64)| Item {
+            is_withdrawal: cause.is_bonus() && amount < 0,
+            ..item(cause.name(), cause.describe(), amount)
+        };
         // A bound that did not bite still tells the user that it was applied. A bonus of nothing does not.
         let steps = breakdown.thresholds.iter().filter(|(cause, amount)| *amount != 0 || !cause.is_bonus());
         let (hot, cold) = ("-sample-profile-hot-inline-threshold", "-sample-profile-cold-inline-threshold");
         Self {
             threshold_items: match moment.grounds.map(|grounds| grounds.rule) {
-                None => steps.map(|(cause, amount)| item(cause.name(), cause.describe(), *amount)).collect(),
+                None => steps.map(step).collect(),
                 Some(Rule::Cold) => vec![item("sample_cold", cold, threshold)],
                 Some(Rule::NotCheap) => {
                     vec![item("sample_cold", cold, threshold - 1), item("inclusive", "an equal cost is still cheap", 1)]

@@ -111,8 +111,7 @@ fn list(page: &mut Page, indent: usize, heading: String, items: impl Iterator<It
 
 impl Item {
     pub(crate) fn words(&self) -> String {
-        let is_withdrawn = self.amount < 0 && self.description.starts_with("bonus");
-        format!("{}{}", self.description, if is_withdrawn { ", withdrawn" } else { "" })
+        format!("{}{}", self.description, if self.is_withdrawal { ", withdrawn" } else { "" })
     }
 }
 

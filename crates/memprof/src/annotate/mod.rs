@@ -64,7 +64,7 @@ pub fn annotate(
     let (guids, stack_ids, log, annotated) = Default::default();
     let mut annotator =
         Annotator { module, options, hint_options, remarks, largest_cold, guids, stack_ids, log, annotated };
-    for function in annotator.module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
+    for function in annotator.module.defined_functions() {
         let name = annotator.module.name(function);
         let guid = Guid::of(name);
         if options.print_guids {

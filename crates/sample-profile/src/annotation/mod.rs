@@ -7,7 +7,7 @@ pub(crate) mod targets;
 use optsim_analysis::BranchWeights;
 use optsim_ir::{InstId, KnownAttachment, MdId, Module, Op};
 
-use crate::calls::{intrinsic_call, is_indirect_call, named_callee};
+use crate::calls::{intrinsic_call, is_indirect_call};
 use crate::loader::Visit;
 use crate::weights::FunctionWeights;
 
@@ -37,7 +37,7 @@ fn annotate_call(module: &mut Module, visit: &mut Visit<'_>, call: InstId, count
             return;
         }
         if is_indirect_call(body, call) { None } else { counted() }
-    } else if named_callee(module, body, call).is_none() {
+    } else if module.called_function(body, call).is_none() {
         return targets::annotate(module, visit, call);
     } else if intrinsic_call(module, body, call).is_some() {
         return;

@@ -9,7 +9,6 @@ use optsim_transform::{InlineRequest, Overgrown, inline_call};
 
 use super::{Candidate, Inliner, Ledger};
 use crate::Settings;
-use crate::calls::named_callee;
 use crate::loader::Mode;
 use crate::probes::{self, Factor};
 
@@ -151,11 +150,11 @@ impl Inliner<'_, '_> {
             format: options.replay_format,
         };
         let body = self.visit.body(module);
-        replay.advise(module, self.visit.function, named_callee(module, body, call)?, body[call].location, settings)
+        replay.advise(module, self.visit.function, module.called_function(body, call)?, body[call].location, settings)
     }
 
     pub(super) fn report_attempt(&mut self, module: &Module, call: InstId, reason: &str) {
-        let Some(callee) = named_callee(module, self.visit.body(module), call) else { return };
+        let Some(callee) = module.called_function(self.visit.body(module), call) else { return };
         let (caller, pass) = (self.visit.function, self.pass());
         self.visit.report(module, Kind::Analysis, pass, "InlineAttempt", call, |remark| {
             let remark =

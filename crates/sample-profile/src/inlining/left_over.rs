@@ -9,7 +9,6 @@ use optsim_profile::sample::SamplesId;
 use optsim_remarks::Kind;
 
 use super::Inliner;
-use crate::calls::named_callee;
 use crate::matching::identities::{callee_symbol, symbol};
 
 impl Inliner<'_, '_> {
@@ -17,7 +16,7 @@ impl Inliner<'_, '_> {
         let (body, caller, pass) = (self.visit.body(module), self.visit.function, self.pass());
         let options = self.visit.settings.sample;
         for (call, samples) in std::mem::take(&mut self.left_over) {
-            let callee = body.block_of(call).and_then(|_| named_callee(module, body, call));
+            let callee = body.block_of(call).and_then(|_| module.called_function(body, call));
             let Some(callee) = callee.filter(|&callee| module.body(callee).is_some()) else { continue };
             self.visit.report(module, Kind::Analysis, pass, "NotInline", call, |remark| {
                 let remark = remark.text("previous inlining not repeated: '").function_arg("Callee", module, callee);

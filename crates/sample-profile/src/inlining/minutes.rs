@@ -7,7 +7,7 @@ use optsim_profile::sample::SamplesId;
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, Inliner, Ledger};
-use crate::calls::{is_indirect_call, named_callee};
+use crate::calls::is_indirect_call;
 
 /// Where the loader's decisions go. With no observer, it only counts the calls that are inlined.
 #[derive(Debug)]
@@ -36,7 +36,7 @@ impl<'a> Minutes<'a> {
     /// Notes that a rule keeps the loader from a whole function.
     pub(crate) fn skip_function(&mut self, module: &Module, ledger: &mut Ledger, caller: GlobalId, rule: Rule) {
         let Some(body) = module.body(caller).filter(|_| self.is_watched()) else { return };
-        for (call, callee) in body.all_insts().filter_map(|call| Some((call, named_callee(module, body, call)?))) {
+        for (call, callee) in body.all_insts().filter_map(|call| Some((call, module.called_function(body, call)?))) {
             let grounds = Grounds { rule, heat: None, count: None, caller_count: 0 };
             let decision = self.open(module, ledger, Site { caller, call, callee }, Advice::Ignore, grounds);
             self.close(decision, Outcome::Left, &[]);
@@ -122,7 +122,7 @@ impl Inliner<'_, '_> {
             return;
         }
         let body = self.visit.body(module);
-        let callees = if let Some(callee) = named_callee(module, body, call) {
+        let callees = if let Some(callee) = module.called_function(body, call) {
             vec![(callee, self.visit.callee_samples(module, call))]
         } else {
             let site = self.visit.peek(module, call).filter(|_| is_indirect_call(body, call));

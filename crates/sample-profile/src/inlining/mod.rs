@@ -19,7 +19,7 @@ use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
 use rustc_hash::FxBuildHasher;
 
-use crate::calls::{is_indirect_call, named_callee};
+use crate::calls::is_indirect_call;
 use crate::loader::Visit;
 use crate::matching::identities::Identities;
 use crate::probes::Factor;
@@ -93,7 +93,7 @@ impl Inliner<'_, '_> {
     /// What a call calls now: inlining an earlier call can make an indirect one direct.
     fn classify(&self, module: &Module, call: InstId) -> Callee {
         let body = self.visit.body(module);
-        match named_callee(module, body, call) {
+        match module.called_function(body, call) {
             Some(callee) if module.body(callee).is_some() => {
                 self.rule_against(module, callee).map_or(Callee::Inlinable(callee), Callee::Barred)
             }

@@ -6,7 +6,7 @@ use optsim_profile::sample::SamplesId;
 use optsim_transform::Overgrown;
 
 use super::{Callee, Candidate, Inliner};
-use crate::calls::{may_be_inlined, named_callee};
+use crate::calls::may_be_inlined;
 
 /// A call to attempt.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Inliner<'_, '_> {
 
     /// Whether a call in a block that is not hot is to be attempted all the same.
     fn is_wanted_as_cheap(&mut self, module: &Module, Pick { call, samples, .. }: Pick) -> bool {
-        let callee = named_callee(module, self.visit.body(module), call).filter(|_| self.visit.mode.inline_cheap);
+        let callee = module.called_function(self.visit.body(module), call).filter(|_| self.visit.mode.inline_cheap);
         let Some(callee) = callee else {
             self.pass_over(module, call, Rule::NotHot, Self::heat_of);
             return false;

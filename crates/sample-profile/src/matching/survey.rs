@@ -7,7 +7,7 @@ use optsim_profile::sample::{Name, Place, SampleProfile, SamplesId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::DiscriminatorOptions;
-use crate::calls::{is_ordinary_call, named_callee, takes_samples};
+use crate::calls::{is_ordinary_call, takes_samples};
 use crate::matching::identities::{callee_symbol, opts_in, symbol};
 use crate::matching::lookup::Places;
 use crate::probes::{Descriptors, Probe, is_block_probe};
@@ -123,7 +123,7 @@ impl Surveyor<'_> {
     fn add(&mut self, function: Name, body: &Body, inst: InstId, place: Place, takes_samples: bool) -> Name {
         let (module, location) = (self.module, body[inst].location);
         let callee = is_ordinary_call(module, body, inst)
-            .then(|| named_callee(module, body, inst).map(|callee| self.name_of(module.name(callee))));
+            .then(|| module.called_function(body, inst).map(|callee| self.name_of(module.name(callee))));
         let owner = self.add_place(function, location, place, callee, takes_samples);
 
         let (mut inlined, mut location) = (owner, location);

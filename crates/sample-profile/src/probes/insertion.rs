@@ -9,12 +9,12 @@ use optsim_remarks::Remarks;
 
 use super::descriptors::DESCRIPTORS;
 use super::numbering::Numbering;
-use crate::calls::{intrinsic_call, named_callee};
+use crate::calls::intrinsic_call;
 use crate::discriminators::with_discriminator;
 
 /// Gives probes to the blocks and calls of every definition, and describes each in the module's metadata.
 pub fn insert_probes(module: &mut Module, remarks: &mut Remarks) {
-    let functions: Vec<_> = module.definitions().map(|(function, _)| function).collect();
+    let functions = module.defined_functions();
     let descriptors: Vec<_> = functions.into_iter().map(|function| probe_function(module, function, remarks)).collect();
     let name = module.symbol(DESCRIPTORS);
     module.named_metadata.entry(name).or_default().extend(descriptors);
@@ -86,7 +86,7 @@ impl Prober<'_> {
         let Some(location) = self.location(body, call) else { return };
         let base = Discriminator::base_of(self.module.discriminator(self.module.location(location)));
         let kind =
-            if named_callee(self.module, body, call).is_some() { CallProbe::DIRECT } else { CallProbe::INDIRECT };
+            if self.module.called_function(body, call).is_some() { CallProbe::DIRECT } else { CallProbe::INDIRECT };
         let probe = CallProbe { index, kind, percentage: CallProbe::WHOLE, base: Some(base) };
         body[call].location = Some(with_discriminator(self.module, location, probe.encode()));
     }

@@ -8,7 +8,7 @@ use crate::discriminators::with_discriminator;
 
 /// Calls get back the discriminators that their probes have kept. As in LLVM, the calls that were inlined do not.
 pub(crate) fn remove_probes(module: &mut Module) {
-    for function in Vec::from_iter(module.definitions().map(|(function, _)| function)) {
+    for function in module.defined_functions() {
         module.edit_body(function, |module, body| {
             for inst in Vec::from_iter(body.all_insts().filter(|&inst| body[inst].op.call().is_some())) {
                 if is_block_probe(module, body, inst) {

@@ -16,7 +16,7 @@ struct Original {
 
 /// Sets the factors of every probe that ever runs, by the counts of the blocks.
 pub fn update_probes(module: &mut Module) {
-    let functions: Vec<_> = module.definitions().map(|(function, _)| function).collect();
+    let functions = module.defined_functions();
     for function in functions {
         for (inst, factor) in shares(module, function) {
             set_factor(module, function, inst, factor);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::diff::{Pair, common_subsequence};
 use crate::DiscriminatorOptions;
-use crate::calls::{may_be_inlined, named_callee};
+use crate::calls::may_be_inlined;
 use crate::matching::identities::callee_symbol;
 use crate::matching::lookup::Places;
 use crate::probes::Probe;
@@ -167,7 +167,7 @@ impl<'a> Anchors<'a> {
             let place = Place { discriminator: 0, ..Probe::of(module, body, call)?.place };
             return Some(Anchor { place, callee: Callee::Nothing });
         }
-        let mut symbol = named_callee(module, body, call).map(|callee| callee_symbol(module.name(callee)));
+        let mut symbol = module.called_function(body, call).map(|callee| callee_symbol(module.name(callee)));
         while let Some(outer) = module.location(location).inlined_at {
             let text = module.subprogram(module.location(location).scope)?.symbol_name();
             (location, symbol) = (outer, Some(Symbol { text, policy: SuffixPolicy::None }));

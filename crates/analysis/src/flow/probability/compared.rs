@@ -41,7 +41,7 @@ fn guess_integers(module: &Module, body: &Body, predicate: IntPredicate, left: V
     let limit = constant(module, body, right)?;
     if let Value::Inst(left) = left {
         let is_one_bit = |mask| constant(module, body, mask).is_some_and(|mask| mask.unsigned().is_power_of_two());
-        let callee_name = || Some(module.name(module.direct_callee(&body.call_site(left)?)?));
+        let callee_name = || Some(module.name(module.called_function(body, left)?));
         match body[left].op {
             Op::Binary(BinaryOp::And) if is_one_bit(body.operands(left)[1]) => return None,
             Op::Call(_) if callee_name().is_some_and(|name| ORDERING_FUNCTIONS.iter().any(|it| name == *it)) => {
