@@ -4,8 +4,11 @@
 //! loads their profiles. [`Pipeline::run`] applies them to a module, any number of times and on any thread. A
 //! [`Series`] runs one pipeline after another on the same module, and lets them share work.
 //!
-//! This crate opens no file: [`Profiles`] is given the function that does. It holds no algorithm either. Each file in
-//! `passes/` only connects a pass crate to the rest, and `passes/mod.rs` says how to add one.
+//! # Invariants
+//!
+//! - This crate opens no file: [`Profiles`] is given the function that does.
+//! - It holds no algorithm. Each file in `passes` only connects a pass crate to the rest.
+//! - A mistake in a pipeline's text, or in a profile that it loads whole, is found before any pass runs.
 
 mod cgscc;
 mod error;
@@ -14,19 +17,16 @@ mod pass;
 mod passes;
 mod pipeline;
 mod plan;
-mod policy;
 mod profiles;
 mod run;
 mod series;
-mod syntax;
 
 pub use error::Error;
 pub use options::{Options, PipelineOptions};
 pub use optsim_decisions::{Advice, Decision, DecisionLog, WrittenCall};
 pub use pass::PassInfo;
-pub use passes::{HeapProfileFile, PASSES};
+pub use passes::{HeapProfileFile, PASSES, Parameter, PolicyOptions};
 pub use pipeline::Pipeline;
 pub use plan::Plan;
-pub use policy::{Parameter, PolicyOptions};
 pub use profiles::Profiles;
 pub use series::{Finished, Series};

@@ -14,17 +14,25 @@ use optsim_transform::InliningOptions;
 
 use crate::PolicyOptions;
 
-/// Declares [`Options`]. After each group stand the passes that read it: none if it has an effect in any pipeline.
+/// Declares [`Options`]. A group that bears on only some pipelines has a [`Group`], by which passes say that they read
+/// it, and the pass to suggest when none does.
 macro_rules! option_groups {
-    ($($field:ident: $type:ty => $readers:expr,)+) => {
+    ($($field:ident: $type:ty $(as $group:ident for $suggested:literal)?,)+) => {
         /// The value of every flag that bears on a run's result.
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Options {
             $(#[doc = concat!("See [`", stringify!($type), "`].")] pub $field: $type,)+
         }
 
+        /// A group of flags that only some passes read.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Group {
+            $($($group,)?)+
+        }
+
         impl Options {
-            const READERS: &[&[&str]] = &[$(&$readers),+];
+            /// For each of [`Self::groups`], its name and its suggested pass, if it has those.
+            const NEEDS: &[&[(Group, &str)]] = &[$(&[$((Group::$group, $suggested))?]),+];
 
             /// Each group, in the order of the help.
             pub fn groups(&self) -> impl Iterator<Item = &dyn OptionGroup> {
@@ -38,38 +46,24 @@ macro_rules! option_groups {
     };
 }
 
-pub(crate) const INLINERS_BY_COST: [&str; 4] =
-    ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline"];
-const INLINERS: [&str; 5] =
-    ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first", "module-inline", "always-inline"];
-const ALL_THAT_INLINE: [&str; 7] = [
-    "inline",
-    "inliner-wrapper",
-    "inliner-wrapper-no-mandatory-first",
-    "module-inline",
-    "always-inline",
-    "sample-profile",
-    "print<inline-cost>",
-];
-
 option_groups! {
-    pipeline: PipelineOptions => [],
-    remarks: RemarkOptions => [],
-    hotness: HotnessOptions => [],
-    discriminators: DiscriminatorOptions => ["add-discriminators", "sample-profile"],
-    sample: SampleOptions => ["sample-profile"],
-    stale: StaleOptions => ["sample-profile"],
-    sample_inlining: SampleInliningOptions => ["sample-profile"],
-    inference: InferenceOptions => ["sample-profile"],
-    inliner: InlinerOptions => INLINERS,
-    replay: ReplayOptions => ["inline", "inliner-wrapper", "inliner-wrapper-no-mandatory-first"],
-    policy: PolicyOptions => INLINERS_BY_COST,
-    priority: PriorityOptions => ["module-inline"],
-    cost: CostOptions => ALL_THAT_INLINE,
-    inlining: InliningOptions => ALL_THAT_INLINE,
-    heap_matching: AnnotateOptions => ["memprof-use"],
-    heap_hints: HintOptions => ["memprof-use", "memprof-context-disambiguation", "inline"],
-    disambiguation: DisambiguateOptions => ["memprof-context-disambiguation"],
+    pipeline: PipelineOptions,
+    remarks: RemarkOptions,
+    hotness: HotnessOptions,
+    discriminators: DiscriminatorOptions as Discriminators for "add-discriminators",
+    sample: SampleOptions as Sample for "sample-profile",
+    stale: StaleOptions as Stale for "sample-profile",
+    sample_inlining: SampleInliningOptions as SampleInlining for "sample-profile",
+    inference: InferenceOptions as Inference for "sample-profile",
+    inliner: InlinerOptions as Inliner for "inline",
+    replay: ReplayOptions as Replay for "inline",
+    policy: PolicyOptions as Policy for "inline",
+    priority: PriorityOptions as Priority for "module-inline",
+    cost: CostOptions as Cost for "inline",
+    inlining: InliningOptions as Inlining for "inline",
+    heap_matching: AnnotateOptions as HeapMatching for "memprof-use",
+    heap_hints: HintOptions as HeapHints for "memprof-use",
+    disambiguation: DisambiguateOptions as Disambiguation for "memprof-context-disambiguation",
 }
 
 options! {
@@ -96,15 +90,15 @@ impl Options {
         self.groups_mut().try_for_each(|group| group.set(name, text))
     }
 
-    /// The flags that were changed although no pass that reads them `is_planned`, each with a pass that would.
-    pub(crate) fn unread(&self, is_planned: impl Fn(&str) -> bool) -> IndexMap<&'static str, &'static str> {
+    /// The flags that were changed although their group is not one that `is_read`, each with a pass that would read it.
+    pub(crate) fn unread(&self, is_read: impl Fn(Group) -> bool) -> IndexMap<&'static str, &'static str> {
         let defaults = Self::default();
         let (mut unread, mut read) = (IndexMap::new(), Vec::new());
-        for ((group, default), readers) in self.groups().zip(defaults.groups()).zip(Self::READERS) {
+        for ((group, default), needs) in self.groups().zip(defaults.groups()).zip(Self::NEEDS) {
             let changed =
                 group.flags().iter().map(|flag| flag.name).filter(|name| group.get(name) != default.get(name));
-            match readers.first() {
-                Some(&reader) if !readers.iter().copied().any(&is_planned) => {
+            match needs.first() {
+                Some(&(group, reader)) if !is_read(group) => {
                     unread.extend(changed.map(|name| (name, reader)));
                 }
                 _ => read.extend(changed),
@@ -112,5 +106,18 @@ impl Options {
         }
         unread.retain(|name, _| !read.contains(name));
         unread
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PASSES;
+
+    #[test]
+    fn the_pass_that_is_suggested_for_a_group_reads_it() {
+        for (group, suggested) in Options::NEEDS.concat() {
+            assert!(PASSES.iter().any(|pass| pass.name == suggested && pass.reads.contains(&group)), "{group:?}");
+        }
     }
 }

@@ -6,8 +6,9 @@ use optsim_inline::Heuristic;
 use optsim_ir::{GlobalId, Module};
 
 use crate::cgscc::SccStep;
+use crate::options::Group;
+use crate::plan::spell;
 use crate::run::Run;
-use crate::syntax::spell;
 use crate::{Error, Options, Profiles};
 
 /// A pass that `-passes=` can name.
@@ -19,6 +20,8 @@ pub struct PassInfo {
     pub parameters: Option<&'static str>,
     /// What it does.
     pub help: &'static str,
+    /// The flags that bear on it, beside those that bear on any pipeline.
+    pub(crate) reads: &'static [Group],
     pub(crate) build: Build,
 }
 

@@ -8,7 +8,7 @@ use optsim_ir::{Fault, Module};
 use optsim_remarks::Remarks;
 
 use crate::cgscc::{self, SccStep};
-use crate::options::INLINERS_BY_COST;
+use crate::options::Group;
 use crate::pass::{Build, FunctionPass, Level, ModulePass, Setup, run_on_functions};
 use crate::plan::{PlannedPass, Stage};
 use crate::run::Run;
@@ -58,7 +58,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub(crate) fn warn_of_unread_flags(&self, run: &mut Run<'_>) {
-        for (flag, reader) in self.options.unread(|pass| self.plan.contains(pass)) {
+        for (flag, reader) in self.options.unread(|group| self.plan.reads(group)) {
             run.remarks.warn(format!("-{flag} has no effect, because no pass reads it; add '{reader}' to -passes"));
         }
     }
@@ -83,10 +83,9 @@ impl<'a> Pipeline<'a> {
     pub(crate) fn ending_with_inliner(&self) -> Option<(usize, &[SccStep])> {
         let Some((ReadyStage::Components(steps), earlier)) = self.stages.split_last() else { return None };
         let is_builtin = |step: &SccStep| matches!(step, SccStep::Inline(policy) if policy.builtin().is_some());
-        let mut earlier_passes = self.plan.stages[..earlier.len()].iter().flat_map(|stage| &stage.passes);
         let is_shareable = steps.iter().all(is_builtin)
             && !self.options.cost.deferral
-            && !earlier_passes.any(|pass| INLINERS_BY_COST.contains(&pass.info.name));
+            && !self.plan.stages[..earlier.len()].iter().any(|stage| stage.reads(Group::Policy));
         is_shareable.then_some((earlier.len(), steps))
     }
 }

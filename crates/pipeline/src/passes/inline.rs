@@ -4,15 +4,22 @@ use optsim_analysis::{CallGraph, FunctionUses};
 use optsim_inline::{Inliner, MandatoryOnly, Replaying, Settings, inline_always, inline_by_priority};
 use optsim_ir::Module;
 
+use super::policy;
+use crate::Error;
 use crate::cgscc::SccStep;
+use crate::options::Group;
 use crate::pass::{Build, PassInfo, Setup};
 use crate::run::Run;
-use crate::{Error, policy};
+
+/// What the bottom-up inliner reads, under any of its names.
+const BOTTOM_UP: &[Group] =
+    &[Group::Inliner, Group::Cost, Group::Inlining, Group::HeapHints, Group::Policy, Group::Replay];
 
 pub(super) const INLINE: PassInfo = PassInfo {
     name: "inline",
     parameters: Some("only-mandatory"),
     help: "Inline the calls that are worth their cost, callees first; or only those that alwaysinline demands.",
+    reads: BOTTOM_UP,
     build: Build::Scc(|setup| match setup.parameters {
         "" | "no-only-mandatory" => by_cost(setup),
         "only-mandatory" => Ok(SccStep::Inline(Box::new(MandatoryOnly))),
@@ -24,6 +31,7 @@ pub(super) const WRAPPER: PassInfo = PassInfo {
     name: "inliner-wrapper",
     parameters: None,
     help: "The same as cgscc(inline<only-mandatory>,inline).",
+    reads: BOTTOM_UP,
     build: Build::Components(|setup| Ok(vec![SccStep::Inline(Box::new(MandatoryOnly)), by_cost(setup)?])),
 };
 
@@ -31,6 +39,7 @@ pub(super) const PLAIN_WRAPPER: PassInfo = PassInfo {
     name: "inliner-wrapper-no-mandatory-first",
     parameters: None,
     help: "The same as cgscc(inline).",
+    reads: BOTTOM_UP,
     build: Build::Components(|setup| Ok(vec![by_cost(setup)?])),
 };
 
@@ -38,6 +47,7 @@ pub(super) const ALWAYS: PassInfo = PassInfo {
     name: "always-inline",
     parameters: None,
     help: "Inline the calls that alwaysinline demands, in the order of the module. Also loads the profile summary.",
+    reads: &[Group::Inliner, Group::Cost, Group::Inlining, Group::HeapHints],
     build: Build::Module(|_| {
         Ok(Box::new(|module, run| {
             run.load_summary(module);
@@ -52,6 +62,7 @@ pub(super) const BY_PRIORITY: PassInfo = PassInfo {
     name: "module-inline",
     parameters: None,
     help: "Inline the calls that are worth their cost, in the order of -inline-priority-mode.",
+    reads: &[Group::Inliner, Group::Cost, Group::Inlining, Group::HeapHints, Group::Policy, Group::Priority],
     build: Build::Module(|setup| {
         let policy = policy::choose(setup)?;
         Ok(Box::new(move |module, run| {
@@ -67,6 +78,7 @@ pub(super) const PRINT_CALL_GRAPH: PassInfo = PassInfo {
     name: "print-lcg",
     parameters: None,
     help: "Print the call graph, and the order in which cgscc(...) visits it.",
+    reads: &[],
     build: Build::Module(|_| {
         Ok(Box::new(|module, run| {
             run.remarks.print(CallGraph::of(module).describe(module));

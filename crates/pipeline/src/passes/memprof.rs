@@ -8,6 +8,7 @@ use optsim_memprof::{Annotated, annotate, disambiguate};
 use optsim_profile::heap::HeapProfile;
 use optsim_remarks::Remarks;
 
+use crate::options::Group;
 use crate::pass::{Build, ModulePass, PassInfo, Setup};
 use crate::{Error, Options, Profiles};
 
@@ -15,6 +16,7 @@ pub(super) const USE: PassInfo = PassInfo {
     name: "memprof-use",
     parameters: Some("profile-filename=FILE"),
     help: "Match a heap profile, indexed or in YAML, to allocations and the calls that lead to them.",
+    reads: &[Group::HeapMatching, Group::HeapHints],
     build: Build::Module(build_use),
 };
 
@@ -22,6 +24,7 @@ pub(super) const DISAMBIGUATION: PassInfo = PassInfo {
     name: "memprof-context-disambiguation",
     parameters: None,
     help: "Clone functions until cold contexts reach allocations of their own, and hint those cold.",
+    reads: &[Group::Disambiguation, Group::HeapHints],
     build: Build::Module(|setup| {
         setup.options.disambiguation.check().map_err(Error::usage)?;
         Ok(Box::new(|module, run| {

@@ -1,10 +1,10 @@
 //! The passes that `-passes=` can name.
 //!
-//! To add one, write a file here with its [`PassInfo`], and list that in [`PASSES`]. If it has flags, list their
-//! group in `options.rs`. The parser, the help and the docs follow from those two lists.
+//! The parser, the help and the docs all follow from [`PASSES`].
 
 mod inline;
 mod memprof;
+mod policy;
 mod print;
 mod profile_summary;
 mod sample_profile;
@@ -12,6 +12,7 @@ mod verify;
 
 pub(crate) use inline::with_inliner;
 pub use memprof::HeapProfileFile;
+pub use policy::{Parameter, PolicyOptions};
 
 use crate::PassInfo;
 

@@ -4,12 +4,14 @@ use optsim_analysis::{FunctionUses, Listing};
 use optsim_inline_cost::{CostModel, Scene};
 use optsim_ir::Printer;
 
+use crate::options::Group;
 use crate::pass::{Build, FunctionPass, PassInfo};
 
 pub(super) const LOOPS: PassInfo = PassInfo {
     name: "print<loops>",
     parameters: None,
     help: "Print each function's loops.",
+    reads: &[],
     build: Build::Function(|_| Ok(listing(|function| function.loops().to_string()))),
 };
 
@@ -17,6 +19,7 @@ pub(super) const PROBABILITIES: PassInfo = PassInfo {
     name: "print<branch-prob>",
     parameters: None,
     help: "Print the probability of each edge between blocks.",
+    reads: &[],
     build: Build::Function(|_| Ok(listing(|function| function.probabilities().to_string()))),
 };
 
@@ -24,6 +27,7 @@ pub(super) const FREQUENCIES: PassInfo = PassInfo {
     name: "print<block-freq>",
     parameters: None,
     help: "Print how often each block runs.",
+    reads: &[],
     build: Build::Function(|_| Ok(listing(|function| function.frequencies().to_string()))),
 };
 
@@ -31,6 +35,7 @@ pub(super) const INLINE_COST: PassInfo = PassInfo {
     name: "print<inline-cost>",
     parameters: None,
     help: "Print the cost of each call, instruction by instruction, as if nothing were known of block frequencies.",
+    reads: &[Group::Cost],
     build: Build::Survey(|module, functions, run| {
         let (uses, printer) = (&FunctionUses::of(module), Printer::new(module));
         let scene = Scene { module, uses, hotness: run.hotness.as_ref(), frequencies: None };

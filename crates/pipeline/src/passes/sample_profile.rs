@@ -8,12 +8,14 @@ use optsim_sample_profile::{
 };
 
 use crate::Error;
+use crate::options::Group;
 use crate::pass::{Build, ModulePass, PassInfo, Setup};
 
 pub(super) const ADD_DISCRIMINATORS: PassInfo = PassInfo {
     name: "add-discriminators",
     parameters: None,
     help: "Number the blocks and calls that share a source line, so that a sample profile can tell them apart.",
+    reads: &[Group::Discriminators],
     build: Build::Function(|_| {
         Ok(Box::new(|module, function, run| {
             add_discriminators(module, function, &run.options.discriminators);
@@ -26,6 +28,7 @@ pub(super) const PSEUDO_PROBE: PassInfo = PassInfo {
     name: "pseudo-probe",
     parameters: None,
     help: "Number each function's blocks and calls, for a sample profile that goes by those numbers and not by lines.",
+    reads: &[],
     build: Build::Module(|_| {
         Ok(Box::new(|module, run| {
             insert_probes(module, run.remarks);
@@ -38,6 +41,7 @@ pub(super) const PSEUDO_PROBE_UPDATE: PassInfo = PassInfo {
     name: "pseudo-probe-update",
     parameters: None,
     help: "Share each probe among the copies that were made of it, by how often each runs.",
+    reads: &[],
     build: Build::Module(|_| {
         Ok(Box::new(|module, _| {
             update_probes(module);
@@ -50,6 +54,15 @@ pub(super) const SAMPLE_PROFILE: PassInfo = PassInfo {
     name: "sample-profile",
     parameters: None,
     help: "Repeat the hot inlining of the profile in -sample-profile-file, and turn its samples into counts.",
+    reads: &[
+        Group::Discriminators,
+        Group::Sample,
+        Group::Stale,
+        Group::SampleInlining,
+        Group::Inference,
+        Group::Cost,
+        Group::Inlining,
+    ],
     build: Build::Module(build_loader),
 };
 

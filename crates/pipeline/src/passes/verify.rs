@@ -7,6 +7,7 @@ pub(super) const VERIFY: PassInfo = PassInfo {
     name: "verify",
     parameters: None,
     help: "Check that the IR is well formed.",
+    reads: &[],
     build: Build::Function(|_| {
         Ok(Box::new(|_, _, run| {
             run.verify_next = true;

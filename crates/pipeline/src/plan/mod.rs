@@ -1,10 +1,14 @@
 //! From the text of `-passes=` to a checked list of stages. Nothing is loaded yet, so a mistake costs no time.
 
+mod syntax;
+
 use optsim_options::nearest;
 
+use crate::options::Group;
 use crate::pass::{Level, PassInfo};
-use crate::syntax::{self, Element};
 use crate::{Error, PASSES};
+use syntax::Element;
+pub(crate) use syntax::spell;
 
 /// A pipeline whose names and nesting are known to be right.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +28,12 @@ pub(crate) struct Stage {
 pub(crate) struct PlannedPass {
     pub(crate) info: &'static PassInfo,
     pub(crate) parameters: String,
+}
+
+impl Stage {
+    pub(crate) fn reads(&self, group: Group) -> bool {
+        self.passes.iter().any(|pass| pass.info.reads.contains(&group))
+    }
 }
 
 impl Plan {
@@ -48,6 +58,11 @@ impl Plan {
     /// Whether the pass with this name is among those to run.
     pub fn contains(&self, name: &str) -> bool {
         self.stages.iter().flat_map(|stage| &stage.passes).any(|pass| pass.info.name == name)
+    }
+
+    /// Whether any of its passes reads these flags.
+    pub(crate) fn reads(&self, group: Group) -> bool {
+        self.stages.iter().any(|stage| stage.reads(group))
     }
 
     fn add_module_list(&mut self, elements: &[Element<'_>]) -> Result<(), Error> {
