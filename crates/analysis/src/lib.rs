@@ -11,7 +11,7 @@
 //!
 //! # Invariants
 //!
-//! - Nothing here changes a body. The only writes are those of `!prof` and the profile summary, which stand beside
+//! - Nothing here changes code. The only writes are those of `!prof` and the profile summary, which stand beside
 //!   their readers so that each format is spelled once.
 //! - An analysis is a plain value, true of the IR at the time that it was made. Nothing is cached behind the caller's
 //!   back, because when LLVM recomputes an analysis, and when it keeps a stale one, decides results.

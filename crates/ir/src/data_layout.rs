@@ -29,7 +29,7 @@ impl Align {
     }
 
     /// The first aligned offset from `offset` on. It wraps, as LLVM's sizes do.
-    pub fn round_up(self, offset: u64) -> u64 {
+    pub(crate) fn round_up(self, offset: u64) -> u64 {
         offset.wrapping_add(self.bytes() - 1) & !(self.bytes() - 1)
     }
 }
@@ -51,7 +51,7 @@ pub enum Arch {
 
 impl Arch {
     /// The architecture that a target triple names.
-    pub fn of(triple: &[u8]) -> Self {
+    pub(crate) fn of(triple: &[u8]) -> Self {
         match triple.split_str("-").next().unwrap_or_default() {
             b"" | b"unknown" => Self::None,
             b"x86_64" | b"x86_64h" | b"amd64" => Self::X86_64,

@@ -90,8 +90,6 @@ pub struct CallingConv(pub u16);
 impl CallingConv {
     /// `ccc`, the default.
     pub const C: Self = Self(0);
-    /// `fastcc`.
-    pub const FAST: Self = Self(8);
     /// `coldcc`.
     pub const COLD: Self = Self(9);
     /// `riscv_vls_cc(32)`. Each later one, up to 65536, doubles the width.
@@ -120,7 +118,7 @@ impl CallingConv {
 /// A function, variable, alias or ifunc.
 #[derive(Clone, Debug)]
 pub struct Global {
-    /// Its name, which is empty for a numbered global. [`Module::rename`](crate::Module::rename) changes it.
+    /// Its name, which is empty for a numbered global.
     pub(crate) name: Text,
     /// The type of what it holds: for a function, the signature.
     pub value_type: TypeId,
@@ -280,7 +278,7 @@ impl Global {
     }
 
     /// Whether its linkage or visibility makes it `dso_local` without the word.
-    pub fn is_implicitly_dso_local(&self) -> bool {
+    pub(crate) fn is_implicitly_dso_local(&self) -> bool {
         self.linkage.is_local() || (self.visibility != Visibility::Default && self.linkage != Linkage::ExternWeak)
     }
 

@@ -349,7 +349,7 @@ impl Context {
     }
 
     /// The bundles behind an id.
-    pub fn bundles(&self, id: Option<BundlesId>) -> &[Bundle] {
+    pub(crate) fn bundles(&self, id: Option<BundlesId>) -> &[Bundle] {
         id.map_or(&[], |id| self.shared.bundles.get(id.index()))
     }
 }

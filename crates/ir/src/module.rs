@@ -157,7 +157,7 @@ impl Module {
     }
 
     /// Whether a constant names no global that has been removed.
-    pub fn is_intact(&self, constant: ConstId) -> bool {
+    pub(crate) fn is_intact(&self, constant: ConstId) -> bool {
         match self.constant(constant) {
             Constant::Global(global) => self.contains(*global),
             other => other.operands().iter().all(|operand| self.is_intact(*operand)),
@@ -170,12 +170,6 @@ impl Module {
         self.globals.push(Some(global));
         self.enter_name(id, name);
         id
-    }
-
-    /// Gives a global a name that no other has.
-    pub fn rename(&mut self, id: GlobalId, name: Text) {
-        self.forget_name(id);
-        self.enter_name(id, name);
     }
 
     /// Removes a global that nothing uses any more. Metadata that names it reads as `null` from then on.

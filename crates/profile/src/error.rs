@@ -40,7 +40,7 @@ impl ProfileError {
     }
 
     /// A fault at a byte offset of a binary file.
-    pub fn at_offset(offset: usize, message: impl Into<String>) -> Self {
+    pub(crate) fn at_offset(offset: usize, message: impl Into<String>) -> Self {
         Self { position: Position::Offset(offset), message: message.into() }
     }
 }

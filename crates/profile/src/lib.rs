@@ -14,4 +14,4 @@ mod summary;
 pub use error::{Position, ProfileError};
 pub use file_kind::{FileKind, without_byte_order_mark};
 pub use guid::Guid;
-pub use summary::{CUTOFF_SCALE, Cutoff, ProfileSummary, SummaryKind};
+pub use summary::{Cutoff, ProfileSummary, SummaryKind};

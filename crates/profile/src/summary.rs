@@ -1,7 +1,7 @@
 //! The distribution of a profile's counts, from which "hot" and "cold" are defined.
 
 /// Cutoffs are shares of the total count, in parts of this.
-pub const CUTOFF_SCALE: u32 = 1_000_000;
+const CUTOFF_SCALE: u32 = 1_000_000;
 
 /// The shares at which LLVM samples the distribution.
 const STANDARD_SHARES: [u32; 16] = [
@@ -23,7 +23,7 @@ pub enum SummaryKind {
 /// One point of the distribution: taken from the largest down, the counts reach `share` of the total at `min_count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cutoff {
-    /// The share of the total, in parts of [`CUTOFF_SCALE`].
+    /// The share of the total, in millionths.
     pub share: u32,
     /// The smallest count that is needed to reach the share.
     pub min_count: u64,
@@ -58,7 +58,7 @@ pub struct ProfileSummary {
 
 impl ProfileSummary {
     /// Summarises a sample profile from the count of every line and the entry count of every top-level function.
-    pub fn of_samples(mut line_counts: Vec<u64>, entry_counts: &[u64]) -> Self {
+    pub(crate) fn of_samples(mut line_counts: Vec<u64>, entry_counts: &[u64]) -> Self {
         line_counts.sort_unstable_by(|a, b| b.cmp(a));
         let total_count = line_counts.iter().fold(0u64, |sum, &count| sum.wrapping_add(count));
         Self {

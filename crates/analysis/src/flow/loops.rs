@@ -95,7 +95,7 @@ impl Loops {
     }
 
     /// Whether the function has no loop.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.loops.is_empty()
     }
 
@@ -111,7 +111,7 @@ impl Loops {
     }
 
     /// The loops that a block is in, from the innermost out.
-    pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+    pub(crate) fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         successors(self.innermost(block), |id| self.parent(*id))
     }
 

@@ -36,7 +36,7 @@ impl BranchWeights {
     }
 
     /// The weights in a `!prof` node.
-    pub fn read(context: &Context, node: MdId) -> Option<Self> {
+    pub(crate) fn read(context: &Context, node: MdId) -> Option<Self> {
         let mut operands = tagged(context, node, Self::TAG)?.peekable();
         let expected = operands.next_if(|origin| matches!(origin, MdValue::String(_))).is_some();
         let weights = operands.map(|weight| Some(context.md_u64(weight)? as u32)).collect::<Option<_>>()?;
@@ -80,7 +80,7 @@ impl EntryCount {
     }
 
     /// The count in a `!prof` node.
-    pub fn read(context: &Context, node: MdId) -> Option<Self> {
+    pub(crate) fn read(context: &Context, node: MdId) -> Option<Self> {
         let mut numbers = tagged(context, node, Self::TAG)?.map(|number| context.md_u64(number));
         Some(Self { count: numbers.next()??, imports: numbers.collect::<Option<_>>()? })
     }
@@ -129,7 +129,7 @@ impl ValueProfile {
     }
 
     /// The value profile in a `!prof` node.
-    pub fn read(context: &Context, node: MdId) -> Option<Self> {
+    pub(crate) fn read(context: &Context, node: MdId) -> Option<Self> {
         let numbers: Vec<_> = tagged(context, node, Self::TAG)?.map(|n| context.md_u64(n)).collect::<Option<_>>()?;
         let ([kind, total], pairs) = numbers.split_first_chunk()?;
         let values = pairs.as_chunks().0.iter().map(|&[value, count]| ProfiledValue { value, count }).collect();

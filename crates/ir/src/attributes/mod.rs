@@ -216,7 +216,7 @@ impl AttrList {
 
     /// Every set in it: the function's, the result's, then the parameters' up to the last that has any.
     #[inline]
-    pub fn sets(self, context: &Context) -> &[AttrSet] {
+    pub(crate) fn sets(self, context: &Context) -> &[AttrSet] {
         context.shared.attr_lists.get(self.index())
     }
 

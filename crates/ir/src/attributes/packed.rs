@@ -6,11 +6,6 @@ keywords! {
 }
 
 impl ModRef {
-    /// Whether it includes reading.
-    pub fn reads(self) -> bool {
-        matches!(self, Self::Read | Self::ReadWrite)
-    }
-
     /// Whether it includes writing.
     pub fn writes(self) -> bool {
         self >= Self::Write
@@ -48,7 +43,7 @@ impl MemoryEffects {
     }
 
     /// The access to one part.
-    pub fn get(self, kind: MemoryKind) -> ModRef {
+    pub(crate) fn get(self, kind: MemoryKind) -> ModRef {
         ModRef::ALL[(self.0 >> (2 * kind as u32) & 3) as usize]
     }
 

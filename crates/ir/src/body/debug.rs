@@ -25,7 +25,7 @@ pub enum DebugValue {
 
 impl DebugValue {
     /// The values in it.
-    pub fn values(&self) -> &[Value] {
+    pub(crate) fn values(&self) -> &[Value] {
         match self {
             Self::One(value) => std::slice::from_ref(value),
             Self::List(values) => values,
@@ -69,11 +69,6 @@ pub struct DebugRecord {
 }
 
 impl DebugRecord {
-    /// The values that it reads.
-    pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.value.values().iter().copied().chain(self.assignment.as_ref().map(|assignment| assignment.address))
-    }
-
     /// The values that it reads, to change.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.value.values_mut().iter_mut().chain(self.assignment.as_mut().map(|assignment| &mut assignment.address))
@@ -139,7 +134,7 @@ impl Body {
     }
 
     /// Drops the records before an instruction.
-    pub fn clear_debug_records(&mut self, inst: InstId) {
+    pub(crate) fn clear_debug_records(&mut self, inst: InstId) {
         self.insts[inst].last_record = None;
     }
 

@@ -351,7 +351,7 @@ impl Body {
     }
 
     /// Where an instruction starts in the source, unless a pass made it.
-    pub fn source_offset(&self, inst: InstId) -> Option<u32> {
+    pub(crate) fn source_offset(&self, inst: InstId) -> Option<u32> {
         self.offsets.get(inst.index()).copied()
     }
 

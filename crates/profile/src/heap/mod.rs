@@ -9,7 +9,7 @@ mod yaml;
 
 use rustc_hash::FxHashMap;
 
-pub use stacks::{CallStack, Frame, MAX_STACK_DEPTH};
+pub use stacks::{CallStack, Frame};
 use stacks::{StackRef, StackTable};
 
 use crate::{FileKind, Guid, ProfileError};

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Guid;
 
 /// The most frames that one call stack may have. The profiler's runtime records a few hundred at most.
-pub const MAX_STACK_DEPTH: usize = 100_000;
+const MAX_STACK_DEPTH: usize = 100_000;
 
 /// One call on a stack, placed relative to its function so that edits elsewhere in the file do not move it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -29,7 +29,7 @@ pub use samples::{Advice, CallTarget, Inlinee, Line, Place, Samples, SamplesId};
 pub const MAX_INLINE_DEPTH: usize = 1000;
 
 /// How many bytes the compressed sections of one profile may expand to.
-pub const MAX_DECOMPRESSED_SIZE: usize = 1 << 30;
+const MAX_DECOMPRESSED_SIZE: usize = 1 << 30;
 
 /// What a reader needs to know that is not in the file.
 #[derive(Clone, Copy, Debug, Default)]

@@ -27,7 +27,7 @@ pub struct Probability(u32);
 
 impl Probability {
     /// Certainty.
-    pub const ONE: Self = Self(1 << 31);
+    pub(crate) const ONE: Self = Self(1 << 31);
 
     /// The nearest to `part / whole`.
     #[inline]
@@ -99,7 +99,7 @@ impl BranchProbabilities {
     }
 
     /// Each successor of a block, in order and with repeats, with the probability of that edge.
-    pub fn edges(&self, body: &Body, block: BlockId) -> impl Iterator<Item = (BlockId, Probability)> {
+    pub(crate) fn edges(&self, body: &Body, block: BlockId) -> impl Iterator<Item = (BlockId, Probability)> {
         let odds = self.starts[block.index()].map_or(&[][..], |start| &self.odds[start as usize..]);
         let even = odds.is_empty().then(|| Probability::new(1, body.successors(block).count().max(1) as u32));
         body.successors(block).enumerate().map(move |(index, to)| (to, even.unwrap_or_else(|| odds[index])))

@@ -32,7 +32,7 @@ fn as_step(module: &Module, pointer: ConstId) -> Option<(&ConstExpr, i64)> {
 }
 
 /// A constant pointer as a base and the bytes beyond it.
-pub fn constant_offset(module: &Module, mut pointer: ConstId) -> (ConstId, i64) {
+pub(crate) fn constant_offset(module: &Module, mut pointer: ConstId) -> (ConstId, i64) {
     let mut offset = 0i64;
     while let Some((expr, step)) = as_step(module, pointer) {
         (pointer, offset) = (expr.operands[0], offset.wrapping_add(step));

@@ -5,7 +5,7 @@ use optsim_ir::{CastOp, ConstId, Constant, Flags, Int, Module, Op, Type, TypeId}
 use super::{address, expression, float, integer, lanewise, load};
 
 /// `op value to ty`.
-pub fn cast(module: &Module, op: CastOp, value: ConstId, ty: TypeId) -> Option<ConstId> {
+pub(crate) fn cast(module: &Module, op: CastOp, value: ConstId, ty: TypeId) -> Option<ConstId> {
     use CastOp::*;
     match module.constant(value) {
         Constant::Poison => return Some(module.poison(ty)),

@@ -6,14 +6,14 @@ use optsim_ir::{BinaryOp, ConstId, Constant, Int, Module, TypeId};
 use super::integer::{mask, of_type, sign_bit};
 use super::{aggregate, binary, float, is_poison, is_undefined, lanewise};
 
-/// Whether [`intrinsic`] can fold some calls to it.
+/// Whether some calls of an intrinsic fold, once their arguments are constants.
 pub fn can_fold_intrinsic(intrinsic: Intrinsic) -> bool {
     (intrinsic <= StripInvariantGroup && !matches!(intrinsic, Ptrmask | ArithmeticFence))
         || matches!(intrinsic, IsConstant | LaunderInvariantGroup)
 }
 
 /// The value of a call that returns `ty`.
-pub fn intrinsic(module: &Module, intrinsic: Intrinsic, ty: TypeId, args: &[ConstId]) -> Option<ConstId> {
+pub(crate) fn intrinsic(module: &Module, intrinsic: Intrinsic, ty: TypeId, args: &[ConstId]) -> Option<ConstId> {
     let first = *args.first().filter(|_| can_fold_intrinsic(intrinsic))?;
     match intrinsic {
         IsConstant => is_manifest(module, first).then(|| module.bool(true)),

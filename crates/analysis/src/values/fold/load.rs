@@ -8,11 +8,11 @@ use super::{cast, constant_offset, integer, is_undefined};
 const MAX_BYTES: usize = 32;
 
 /// The value of type `ty` at `pointer`, if that lies in a constant whose contents are final.
-pub fn load(module: &Module, pointer: ConstId, ty: TypeId) -> Option<ConstId> {
+pub(crate) fn load(module: &Module, pointer: ConstId, ty: TypeId) -> Option<ConstId> {
     load_at(module, pointer, 0, ty)
 }
 
-/// As [`load`], from `beyond` bytes past the pointer.
+/// What a load from constant memory gives, `beyond` bytes past the pointer.
 pub fn load_at(module: &Module, pointer: ConstId, beyond: i64, ty: TypeId) -> Option<ConstId> {
     let (base, offset) = constant_offset(module, pointer);
     let contents = final_contents(module, base)?;

@@ -11,15 +11,18 @@ pub(crate) mod integer;
 mod intrinsic;
 mod load;
 
-pub use address::{constant_offset, gep_offset};
+pub(crate) use address::constant_offset;
+pub use address::gep_offset;
 pub use aggregate::select;
-pub use cast::cast;
+pub(crate) use cast::cast;
 pub(crate) use cast::cast_source;
 pub(crate) use float::{narrowed, widened};
 pub use integer::compare_ints;
-pub use intrinsic::{can_fold_intrinsic, intrinsic};
+pub use intrinsic::can_fold_intrinsic;
+pub(crate) use intrinsic::intrinsic;
+pub(crate) use load::load;
+pub use load::load_at;
 pub(crate) use load::{final_contents, uniform_contents};
-pub use load::{load, load_at};
 use optsim_ir::{
     BinaryOp, ConstExpr, ConstId, Constant, Flags, FloatPredicate, Inst, IntPredicate, Module, Op, TypeId, Value,
 };
@@ -78,7 +81,7 @@ fn canonical(module: &Module, constant: ConstId) -> ConstId {
 }
 
 /// `left op right`. Flags such as `nsw` play no part.
-pub fn binary(module: &Module, op: BinaryOp, left: ConstId, right: ConstId) -> Option<ConstId> {
+pub(crate) fn binary(module: &Module, op: BinaryOp, left: ConstId, right: ConstId) -> Option<ConstId> {
     let ty = module.constant_type(left);
     if is_poison(module, left) || is_poison(module, right) {
         return Some(module.poison(ty));
@@ -101,7 +104,7 @@ pub fn negate(module: &Module, value: ConstId) -> Option<ConstId> {
 }
 
 /// `icmp`, of integers or of pointers.
-pub fn icmp(module: &Module, predicate: IntPredicate, left: ConstId, right: ConstId) -> Option<ConstId> {
+pub(crate) fn icmp(module: &Module, predicate: IntPredicate, left: ConstId, right: ConstId) -> Option<ConstId> {
     let ty = module.shaped_like(module.constant_type(left), TypeId::I1);
     lanewise(module, ty, &[left, right], |ty, lanes| {
         let (left, right) = (lanes[0], lanes[1]);
@@ -117,7 +120,7 @@ pub fn icmp(module: &Module, predicate: IntPredicate, left: ConstId, right: Cons
 }
 
 /// `fcmp`.
-pub fn fcmp(module: &Module, predicate: FloatPredicate, left: ConstId, right: ConstId) -> Option<ConstId> {
+pub(crate) fn fcmp(module: &Module, predicate: FloatPredicate, left: ConstId, right: ConstId) -> Option<ConstId> {
     let ty = module.shaped_like(module.constant_type(left), TypeId::I1);
     lanewise(module, ty, &[left, right], |_, lanes| float::compare(module, predicate, lanes[0], lanes[1]))
 }

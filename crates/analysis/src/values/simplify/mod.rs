@@ -106,7 +106,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// What `icmp predicate left, right` equals.
-    pub fn icmp(self, predicate: IntPredicate, left: Value, right: Value) -> Option<Value> {
+    pub(crate) fn icmp(self, predicate: IntPredicate, left: Value, right: Value) -> Option<Value> {
         self.compare(Comparison { predicate, left, right })
     }
 
