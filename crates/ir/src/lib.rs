@@ -3,6 +3,13 @@
 //! A [`Module`] is a list of [`Global`]s over a [`Context`], which holds the strings, types, constants, attributes
 //! and metadata that they refer to by id. A module dereferences to its context. A defined function has a [`Body`].
 //!
+//! | Layer | Modules |
+//! |---|---|
+//! | What the context holds | `text`, `types`, `constant`, `attributes`, `metadata` |
+//! | What a module is made of | `module`, `global`, `body`, `inst`, `opcodes`, `intrinsic` |
+//! | What follows from that | `typing`, `data_layout`, `type_layout`, `dominators` |
+//! | What is done with a whole module | `verify`, `print` |
+//!
 //! # Invariants
 //!
 //! - The context only grows, and grows through `&self`. Reading a module is enough to make a constant or a node.

@@ -37,7 +37,10 @@
 //! # Ok::<(), optsim_options::InvalidValue>(())
 //! ```
 //!
-//! Options are values that are passed down: nothing here is global, so many runs can share a process.
+//! # Invariants
+//!
+//! - Nothing here knows a particular flag.
+//! - Options are values that are passed down. None is global, so many runs can share a process.
 
 mod group;
 mod nearest;

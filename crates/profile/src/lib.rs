@@ -1,8 +1,11 @@
 //! Sample and heap profile formats, GUIDs and summaries.
 //!
-//! Readers take bytes and return plain data or a located [`ProfileError`]; they never panic and never touch a
-//! file. Nothing here knows the IR: functions are names or [`Guid`]s, and places are offsets from a function's
-//! first line.
+//! [`FileKind`] tells the formats apart, [`sample`] and [`heap`] read them, and a [`ProfileSummary`] ranks the counts.
+//!
+//! # Invariants
+//!
+//! - A reader takes bytes, and returns plain data or a located [`ProfileError`]. It never panics or touches a file.
+//! - Nothing here knows the IR: functions are names or [`Guid`]s, and places are offsets from a function's first line.
 
 mod error;
 mod file_kind;

@@ -18,8 +18,10 @@
 //! assert_eq!(remarks.finish().remarks[0].to_string(), "remark: a.c:3:7: 'f' inlined at cost -30");
 //! ```
 //!
-//! This crate does not know the IR. Names are bytes, as they are there, and need not be UTF-8. The text form and the
-//! YAML form are opt's, down to its padding and quoting.
+//! # Invariants
+//!
+//! - This crate does not know the IR. Names are bytes, as they are there, and need not be UTF-8.
+//! - The text form and the YAML form are opt's, down to its padding and quoting.
 
 mod collector;
 mod options;
