@@ -31,7 +31,7 @@ pub fn is_real_call(module: &Module, function: GlobalId) -> bool {
 /// Whether a call is to an intrinsic that only tells the optimiser something.
 pub(super) fn is_free_intrinsic(module: &Module, body: &Body, call: InstId) -> bool {
     use Intrinsic::*;
-    let Some(callee) = body.call_site(call).and_then(|site| module.direct_callee(&site)) else { return false };
+    let Some(callee) = module.called_function(body, call) else { return false };
     match module.function(callee).intrinsic {
         Some(
             Annotation

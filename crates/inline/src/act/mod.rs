@@ -231,7 +231,7 @@ impl<'a> Inliner<'a> {
     ) -> Result<Inlined, Obstacle> {
         let block = caller_body(module, site).block_of(site.call).expect("the call stands");
         let request = self.request(module, site, patching, remarks);
-        let inlined = inline_call_reporting(module, request, Some(&mut self.known.uses), &mut self.hints, remarks)?;
+        let inlined = inline_call_reporting(module, request, &mut self.known.uses, &mut self.hints, remarks)?;
         self.patch_frequencies(module, site, block, &inlined, patching);
         Ok(inlined)
     }

@@ -70,7 +70,7 @@ impl Inliner<'_, '_> {
         let (location, block) = (body[call].location, body.block_of(call));
         let request = InlineRequest::new(caller, call, settings.cloning);
         let decision = self.announce(module, candidate, Advice::Inline(verdict));
-        let inlined = match inline_call(module, request, Some(&mut self.ledger.uses)) {
+        let inlined = match inline_call(module, request, &mut self.ledger.uses) {
             Ok(inlined) => inlined,
             Err(obstacle) => {
                 self.visit.minutes.close(decision, Outcome::Blocked(obstacle), &[]);

@@ -15,9 +15,9 @@ const FLAGS_IF_EITHER: [AttrKind; 3] =
 const PROTECTORS: [AttrKind; 3] = [AttrKind::SspReq, AttrKind::SspStrong, AttrKind::Ssp];
 
 /// Gives the caller the callee's garbage collector and exception personality, where it has none.
-pub(super) fn adopt_runtime(module: &mut Module, caller: GlobalId, callee: GlobalId, uses: Option<&mut FunctionUses>) {
+pub(super) fn adopt_runtime(module: &mut Module, caller: GlobalId, callee: GlobalId, uses: &mut FunctionUses) {
     let (gc, personality) = (module.function(callee).gc, module.function(callee).personality);
-    if let (Some(uses), Some(personality), None) = (uses, personality, module.function(caller).personality) {
+    if let (Some(personality), None) = (personality, module.function(caller).personality) {
         uses.add(module, &[personality.into()]);
     }
     let caller = module.function_mut(caller);

@@ -11,7 +11,7 @@ use super::Inlining;
 /// The call in a block that stands for the convergence token which its function was called with.
 pub(super) fn convergence_entry(module: &Module, body: &Body, block: BlockId) -> Option<InstId> {
     body.insts(block).find(|inst| {
-        let callee = body.call_site(*inst).and_then(|site| module.direct_callee(&site));
+        let callee = module.called_function(body, *inst);
         callee.is_some_and(|callee| module.name(callee) == "llvm.experimental.convergence.entry")
     })
 }

@@ -15,26 +15,26 @@ impl Inlining<'_> {
     }
 
     pub(super) fn count_new_uses(&mut self) {
-        if let Some(uses) = &mut self.uses {
-            let new = (self.copies.first_inst..self.body.inst_bound()).map(InstId::at);
-            new.for_each(|inst| uses.add(self.module, self.body.operands(inst)));
-        }
+        let new = (self.copies.first_inst..self.body.inst_bound()).map(InstId::at);
+        new.for_each(|inst| self.uses.add(self.module, self.body.operands(inst)));
     }
 
     /// Makes every use of `old` a use of `new`.
     pub(super) fn replace(&mut self, old: InstId, new: Value) {
         let first_new = self.copies.first_inst;
-        if let (Some(uses), Value::Const(_)) = (&mut self.uses, new) {
-            self.body.users(old).filter(|user| user.index() < first_new).for_each(|_| uses.add(self.module, &[new]));
+        if let Value::Const(_) = new {
+            self.body
+                .users(old)
+                .filter(|user| user.index() < first_new)
+                .for_each(|_| self.uses.add(self.module, &[new]));
         }
         self.body.replace_all_uses(old, new);
     }
 
     /// Drops an instruction's operands after the first `len`.
     pub(super) fn truncate(&mut self, inst: InstId, len: usize) {
-        let is_old = self.is_old(inst);
-        if let Some(uses) = self.uses.as_mut().filter(|_| is_old) {
-            uses.remove(self.module, &self.body.operands(inst)[len..]);
+        if self.is_old(inst) {
+            self.uses.remove(self.module, &self.body.operands(inst)[len..]);
         }
         self.body.truncate_operands(inst, len);
     }
@@ -49,9 +49,8 @@ impl Inlining<'_> {
     }
 
     pub(super) fn add_incoming(&mut self, phi: InstId, value: Value, from: BlockId) {
-        let is_old = self.is_old(phi);
-        if let Some(uses) = self.uses.as_mut().filter(|_| is_old) {
-            uses.add(self.module, &[value]);
+        if self.is_old(phi) {
+            self.uses.add(self.module, &[value]);
         }
         self.body.push_operands(phi, &[value, from.into()]);
     }

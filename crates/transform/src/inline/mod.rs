@@ -103,15 +103,11 @@ pub struct Inlined {
     pub size: u64,
 }
 
-/// Replaces a call with the body of its callee, and keeps `uses` true if it is given.
+/// Replaces a call with the body of its callee, and keeps `uses` true.
 ///
 /// # Errors
 /// With what is in the way. The module is then unchanged.
-pub fn inline_call(
-    module: &mut Module,
-    request: InlineRequest,
-    uses: Option<&mut FunctionUses>,
-) -> Result<Inlined, Obstacle> {
+pub fn inline_call(module: &mut Module, request: InlineRequest, uses: &mut FunctionUses) -> Result<Inlined, Obstacle> {
     let (hints, mut unheard) = (HintOptions::default(), Remarks::new(Default::default()));
     inline_call_reporting(module, request, uses, &mut HintKeeper::new(&hints), &mut unheard)
 }
@@ -123,12 +119,12 @@ pub fn inline_call(
 pub fn inline_call_reporting(
     module: &mut Module,
     request: InlineRequest,
-    mut uses: Option<&mut FunctionUses>,
+    uses: &mut FunctionUses,
     hints: &mut HintKeeper,
     remarks: &mut Remarks,
 ) -> Result<Inlined, Obstacle> {
     let callee = obstacles::check(module, request.caller, request.call)?;
-    attributes::adopt_runtime(module, request.caller, callee, uses.as_deref_mut());
+    attributes::adopt_runtime(module, request.caller, callee, uses);
     // A handle of its own keeps the callee readable, even where it is also the caller.
     let source = module.function(callee).body.clone().ok_or(Obstacle::NoDefinition)?;
     let inlined = module.edit_body(request.caller, |module, body| {
@@ -154,7 +150,7 @@ struct Inlining<'a> {
     module: &'a mut Module,
     /// The caller's body, which is out of the module meanwhile.
     body: &'a mut Body,
-    uses: Option<&'a mut FunctionUses>,
+    uses: &'a mut FunctionUses,
     request: InlineRequest<'a>,
     callee: GlobalId,
     /// The callee's body.
