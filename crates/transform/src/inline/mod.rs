@@ -6,35 +6,26 @@
 //! 1. `obstacles` looks for a reason to leave the call alone.
 //! 2. `copy` copies the blocks that the arguments leave reachable, with `locations` that name the call.
 //! 3. `tidy` simplifies the copy, and drops the branches and blocks that this settles.
-//! 4. `counts`, `scopes`, `promises` and `heap_stacks` carry over what was known of the call: how often it ran, what its
-//!    pointers don't alias, its attributes, and its place in a heap profile.
-//! 5. `stack` and `calls` move the callee's frame into the caller's. `strict_float` and `retains` serve rare callers.
-//! 6. `unwind` and `funclets` lead exceptions to the caller's handlers.
+//! 4. `carry` gives the copy what was known of the call: how often it ran, what its pointers don't alias, its
+//!    attributes, and its place in a heap profile.
+//! 5. `frame` moves the callee's frame into the caller's.
+//! 6. `exceptions` leads those of the copy to the caller's handlers.
 //! 7. `splice` puts the copy in the call's place.
 //! 8. `attributes` makes the caller's own attributes true of both bodies.
 
 mod attributes;
-mod calls;
+mod carry;
 mod copy;
-mod counts;
 mod edit;
-mod funclets;
-mod heap_stacks;
+mod exceptions;
+mod frame;
 mod locations;
 mod obstacles;
-mod promises;
-mod retains;
-mod scopes;
 mod splice;
-mod stack;
-mod strict_float;
 mod tidy;
-mod unwind;
 
 use std::iter::successors;
 
-pub use counts::add_entries;
-pub use obstacles::Obstacle;
 use optsim_analysis::{Facts, FunctionUses};
 use optsim_ir::{Attr, AttrKind, BlockId, Body, Call, CallSite, GlobalId, InstId, Module, Value};
 use optsim_options::options;
@@ -42,8 +33,10 @@ use optsim_remarks::Remarks;
 use smallvec::SmallVec;
 
 use crate::memprof::{HintKeeper, HintOptions};
+pub use carry::counts::add_entries;
 use copy::Copies;
 use locations::Relocator;
+pub use obstacles::Obstacle;
 
 options! {
     /// Inlining one call
@@ -138,7 +131,7 @@ pub fn inline_call_reporting(
 
     drop(source);
     if let Some(count) = request.count {
-        counts::deduct(module, callee, count, inlined.blocks.iter().map(|(original, _)| *original));
+        carry::counts::deduct(module, callee, count, inlined.blocks.iter().map(|(original, _)| *original));
     }
     attributes::merge(module, request.caller, callee);
 

@@ -2,7 +2,7 @@
 
 use optsim_ir::{AttrKind, Body, CallSite, GlobalId, InstId, Module, Op, Value};
 
-use super::calls::convergence_entry;
+use super::frame::calls::convergence_entry;
 
 /// Why a call can't be inlined. It displays as the reason in a remark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

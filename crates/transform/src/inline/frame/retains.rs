@@ -7,7 +7,7 @@ use std::iter::successors;
 
 use optsim_ir::{Attr, AttrKind, AttrList, AttrSet, BStr, CastOp, InstId, Op, Signature, TypeId, Value};
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 const ATTACHED_CALL: &str = "clang.arc.attachedcall";
 
@@ -21,7 +21,7 @@ const FORWARDING: [&str; 5] = [
 ];
 
 impl Inlining<'_> {
-    pub(super) fn retain_results(&mut self) {
+    pub(crate) fn retain_results(&mut self) {
         let Some(&[attached]) = self.bundle(ATTACHED_CALL) else { return };
         let retains = self.runtime_name(attached).is_some_and(|name| name == "retainAutoreleasedReturnValue");
         for ret in self.returns() {

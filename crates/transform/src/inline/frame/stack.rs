@@ -4,10 +4,10 @@ use optsim_ir::{
     Align, Attr, AttrKind, AttrList, AttrSet, Flags, Inst, InstId, Intrinsic, Linkage, Location, Op, TypeId, Value,
 };
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// The slot that stands for a `byval` parameter.
-pub(super) struct ByValue {
+pub(crate) struct ByValue {
     slot: InstId,
     argument: usize,
     bytes: u64,
@@ -16,7 +16,7 @@ pub(super) struct ByValue {
 
 impl Inlining<'_> {
     /// Gives each `byval` parameter a slot in the caller, unless the callee can use the argument itself.
-    pub(super) fn make_by_value_slots(&mut self) -> Vec<ByValue> {
+    pub(crate) fn make_by_value_slots(&mut self) -> Vec<ByValue> {
         let mut slots = Vec::new();
         for argument in 0..self.source.params().len() {
             let Some(Attr::Type(_, allocated)) = self.argument_attr(argument, AttrKind::ByVal) else { continue };
@@ -60,7 +60,7 @@ impl Inlining<'_> {
     }
 
     /// Starts the copy by filling the slots from the arguments.
-    pub(super) fn fill_by_value_slots(&mut self, slots: &[ByValue]) {
+    pub(crate) fn fill_by_value_slots(&mut self, slots: &[ByValue]) {
         for &ByValue { slot, argument, bytes, align } in slots {
             let args = [
                 slot.into(),
@@ -83,7 +83,7 @@ impl Inlining<'_> {
     }
 
     /// Moves the copy's slots of fixed size to the start of the caller, and returns them after those of `by_value`.
-    pub(super) fn hoist_stack_slots(&mut self, by_value: &[ByValue]) -> Vec<InstId> {
+    pub(crate) fn hoist_stack_slots(&mut self, by_value: &[ByValue]) -> Vec<InstId> {
         let mut slots: Vec<_> = by_value.iter().map(|it| it.slot).collect();
         let (entry, start) = (self.body.entry(), self.body.first_inst(self.body.entry()));
         let mut next = self.body.first_inst(self.copies.entry);
@@ -105,7 +105,7 @@ impl Inlining<'_> {
     }
 
     /// Marks `slots` as alive within the copy only, and gives back at its end what dynamic `alloca`s took.
-    pub(super) fn bound_stack_use(&mut self, slots: &[InstId]) {
+    pub(crate) fn bound_stack_use(&mut self, slots: &[InstId]) {
         if slots.is_empty() && !self.copies.has_dynamic_allocas {
             return;
         }

@@ -3,11 +3,11 @@
 use optsim_ir::{InstId, KnownAttachment, Op};
 use optsim_remarks::Remarks;
 
-use super::Inlining;
+use crate::inline::Inlining;
 use crate::memprof::HintKeeper;
 
 impl Inlining<'_> {
-    pub(super) fn extend_heap_stacks(&mut self, hints: &mut HintKeeper, remarks: &mut Remarks) {
+    pub(crate) fn extend_heap_stacks(&mut self, hints: &mut HintKeeper, remarks: &mut Remarks) {
         let (caller, body) = (self.request.caller, &*self.body);
         let stack_of = |call: InstId| body.block_of(call).and(body.attachment(call, KnownAttachment::Callsite));
         let profiled: Vec<_> =

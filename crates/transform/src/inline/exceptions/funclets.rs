@@ -8,8 +8,8 @@ use std::iter::successors;
 use optsim_ir::{AttrKind, Body, Inst, InstId, Module, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 
-use super::Inlining;
 use super::unwind::Handler;
+use crate::inline::Inlining;
 
 /// For the pads whose exit is known, whether it leads to another pad of the same function.
 struct Exits(FxHashMap<InstId, bool>);
@@ -79,7 +79,7 @@ impl Inlining<'_> {
     }
 
     /// Where the inlined call stood in a funclet, the copy's calls and outermost pads now do.
-    pub(super) fn nest_in_funclet(&mut self) {
+    pub(crate) fn nest_in_funclet(&mut self) {
         let Some(outer) = funclet_of(self.module, self.body, self.request.call) else { return };
         let leaves_callee = |inst| self.body[inst].op == Op::CleanupRet && self.body.operands(inst).len() == 1;
         let impossible = Some(self.new_insts(leaves_callee)).filter(|found| {

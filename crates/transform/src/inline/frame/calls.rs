@@ -6,10 +6,10 @@ use optsim_ir::{
 };
 use smallvec::SmallVec;
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// The call in a block that stands for the convergence token which its function was called with.
-pub(super) fn convergence_entry(module: &Module, body: &Body, block: BlockId) -> Option<InstId> {
+pub(crate) fn convergence_entry(module: &Module, body: &Body, block: BlockId) -> Option<InstId> {
     body.insts(block).find(|inst| {
         let callee = module.called_function(body, *inst);
         callee.is_some_and(|callee| module.name(callee) == "llvm.experimental.convergence.entry")
@@ -18,7 +18,7 @@ pub(super) fn convergence_entry(module: &Module, body: &Body, block: BlockId) ->
 
 impl Inlining<'_> {
     /// Hands the call's convergence token to the copy, and puts its deoptimization state before that of each call.
-    pub(super) fn pass_on_bundles(&mut self) {
+    pub(crate) fn pass_on_bundles(&mut self) {
         if let Some(&[token]) = self.bundle("convergencectrl")
             && let Some(entry) = convergence_entry(self.module, self.body, self.copies.entry)
         {
@@ -38,7 +38,7 @@ impl Inlining<'_> {
     }
 
     /// Changes a call's list of tags and operands.
-    pub(super) fn edit_bundles(&mut self, call: InstId, edit: impl FnOnce(&mut Vec<(Symbol, Vec<Value>)>)) {
+    pub(crate) fn edit_bundles(&mut self, call: InstId, edit: impl FnOnce(&mut Vec<(Symbol, Vec<Value>)>)) {
         let Some(site) = self.body.call_site(call) else { return };
         let mut bundles: Vec<_> = site.bundles(self.module).map(|(tag, operands)| (tag, operands.to_vec())).collect();
         let start = 1 + site.args.len();
@@ -53,7 +53,7 @@ impl Inlining<'_> {
     }
 
     /// A copied call is a tail call only as far as the inlined one was, and can't unwind if that one couldn't.
-    pub(super) fn weaken_calls(&mut self) {
+    pub(crate) fn weaken_calls(&mut self) {
         if !self.copies.has_calls {
             return;
         }
@@ -107,7 +107,7 @@ impl Inlining<'_> {
     }
 
     /// The `ret`s that lead back into the caller. After a `musttail` call or a deoptimization, one leaves it too.
-    pub(super) fn returns(&self) -> Vec<InstId> {
+    pub(crate) fn returns(&self) -> Vec<InstId> {
         let leaves = |ret| {
             let is_cast = |inst: &InstId| matches!(self.body[*inst].op, Op::Cast(_));
             let last = self.body.previous_inst(ret);

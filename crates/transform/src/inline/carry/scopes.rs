@@ -9,7 +9,7 @@ use optsim_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// A list names scopes, and a scope names its domain.
 const LIST_DEPTH: u8 = 3;
@@ -84,7 +84,7 @@ fn members(context: &Context, list: MdId) -> impl Iterator<Item = MdId> {
 
 impl Inlining<'_> {
     /// Replaces the scopes that the callee had from earlier inlining.
-    pub(super) fn renew_alias_scopes(&mut self) {
+    pub(crate) fn renew_alias_scopes(&mut self) {
         let mut twins = FxHashMap::default();
         for inst in (self.copies.first_inst..self.body.inst_bound()).map(InstId::at) {
             for kind in [AliasScope, NoAlias] {
@@ -101,7 +101,7 @@ impl Inlining<'_> {
     }
 
     /// Says of each access which `noalias` parameters it is based on, and which it can't be.
-    pub(super) fn scope_noalias_parameters(&mut self) {
+    pub(crate) fn scope_noalias_parameters(&mut self) {
         let (source, mut lists) = (self.source, Lists::default());
         let mut scoped = self.open_scopes(&mut lists);
         for block in source.blocks().take(if scoped.is_empty() { 0 } else { usize::MAX }) {
@@ -255,7 +255,7 @@ impl Inlining<'_> {
     }
 
     /// What the call's own metadata says of its accesses holds for each access of the copy.
-    pub(super) fn pass_on_access_metadata(&mut self) {
+    pub(crate) fn pass_on_access_metadata(&mut self) {
         const KINDS: [KnownAttachment; 4] = [MemParallelLoopAccess, AccessGroup, AliasScope, NoAlias];
         let mut lists = Lists::default();
         for kind in KINDS {

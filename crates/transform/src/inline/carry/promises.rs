@@ -7,7 +7,7 @@ use optsim_ir::AttrKind::{self, *};
 use optsim_ir::{Attr, AttrList, AttrSet, Constant, Context, InstId, Intrinsic, Op, TypeId, Value};
 use smallvec::SmallVec;
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// What holds of an argument itself, and what of every pointer into the same object.
 const OF_THE_VALUE: [AttrKind; 6] = [NonNull, Align, Dereferenceable, DereferenceableOrNull, NoFpClass, Range];
@@ -57,16 +57,16 @@ fn without_contradiction(context: &Context, mut set: AttrSet) -> AttrSet {
 
 impl Inlining<'_> {
     /// `attrs` with one more keyword on the call itself.
-    pub(super) fn with_flag(&self, attrs: AttrList, kind: AttrKind) -> AttrList {
+    pub(crate) fn with_flag(&self, attrs: AttrList, kind: AttrKind) -> AttrList {
         attrs.map_function(self.module, |set| set.with(self.module, Attr::Flag(kind)))
     }
 
-    pub(super) fn set_call_attrs(&mut self, call: InstId, attrs: AttrList) {
+    pub(crate) fn set_call_attrs(&mut self, call: InstId, attrs: AttrList) {
         self.body[call].op.call_mut().into_iter().for_each(|call| call.attrs = attrs);
     }
 
     /// States the alignment of each parameter, where the caller can't already tell it from the argument.
-    pub(super) fn assume_alignments(&mut self) {
+    pub(crate) fn assume_alignments(&mut self) {
         if !self.request.options.assume_alignments {
             return;
         }
@@ -88,7 +88,7 @@ impl Inlining<'_> {
         }
     }
 
-    pub(super) fn pass_on_argument_attributes(&mut self) {
+    pub(crate) fn pass_on_argument_attributes(&mut self) {
         let (source, module) = (self.source, &*self.module);
         let of = |index, kinds: &[AttrKind]| -> Attrs {
             kinds.iter().filter_map(|kind| self.argument_attr(index, *kind)).collect()
@@ -144,7 +144,7 @@ impl Inlining<'_> {
         kinds.iter().filter_map(joined).collect()
     }
 
-    pub(super) fn pass_on_result_attributes(&mut self) {
+    pub(crate) fn pass_on_result_attributes(&mut self) {
         let source = self.source;
         for ret in source.blocks().filter_map(|block| source.terminator(block)).filter(|it| source[*it].op == Op::Ret) {
             let &[Value::Inst(original)] = source.operands(ret) else { continue };

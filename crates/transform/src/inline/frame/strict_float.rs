@@ -8,7 +8,7 @@ use optsim_ir::{
 };
 use smallvec::SmallVec;
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// The constrained form of an operation.
 struct Constrained {
@@ -37,7 +37,7 @@ fn constrained(op: Op, intrinsic: Option<Intrinsic>) -> Option<Constrained> {
 }
 
 impl Inlining<'_> {
-    pub(super) fn constrain_floats(&mut self) {
+    pub(crate) fn constrain_floats(&mut self) {
         if self.module.function(self.request.caller).attrs.has(self.module, StrictFp) {
             self.new_insts(|_| true).into_iter().for_each(|copy| self.constrain(copy));
         }

@@ -3,7 +3,7 @@
 use optsim_analysis::{EntryCount, Facts, scale_counts};
 use optsim_ir::{BlockId, Body, GlobalId, InstId, KnownAttachment, MdId, Module, Op};
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// A part of a function's entry count.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl Share {
 }
 
 impl Inlining<'_> {
-    pub(super) fn scale_copied_counts(&mut self) {
+    pub(crate) fn scale_copied_counts(&mut self) {
         let Some(share) = self.request.count.and_then(|count| Share::of_call(self.module, self.callee, count)) else {
             return;
         };
@@ -53,7 +53,7 @@ impl Inlining<'_> {
 }
 
 /// Takes an inlined call's `count` from the callee, and from its calls in the `blocks` that were copied.
-pub(super) fn deduct(module: &mut Module, callee: GlobalId, count: u64, blocks: impl Iterator<Item = BlockId>) {
+pub(crate) fn deduct(module: &mut Module, callee: GlobalId, count: u64, blocks: impl Iterator<Item = BlockId>) {
     let Some(moved) = Share::of_call(module, callee, count).filter(|moved| moved.part > 0) else { return };
     rescale(module, callee, Share { part: moved.whole - moved.part, ..moved }, blocks);
 }

@@ -3,7 +3,7 @@
 use optsim_ir::{AttrKind, BlockId, Call, Flags, Inst, InstId, Intrinsic, KnownAttachment, Name, Op, Value};
 use smallvec::SmallVec;
 
-use super::Inlining;
+use crate::inline::Inlining;
 
 /// The intrinsics that an exception can come out of, by the start of their names.
 const INVOKABLE: [&str; 8] = [
@@ -25,7 +25,7 @@ pub(super) struct Handler {
 }
 
 impl Inlining<'_> {
-    pub(super) fn route_exceptions(&mut self) {
+    pub(crate) fn route_exceptions(&mut self) {
         let call = self.request.call;
         let (Op::Invoke(_), &[.., Value::Block(block)]) = (self.body[call].op, self.body.operands(call)) else {
             return;
