@@ -17,6 +17,7 @@ mod outcome;
 mod plan;
 mod show;
 mod survey;
+mod tally;
 
 use optsim_ir::Module;
 use optsim_remarks::Remarks;

@@ -8,9 +8,9 @@ use optsim_transform::memprof::{ContextSize, reaches_percent, report};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::PASS;
-use super::graph::{Mix, Tally};
 use super::plan::{Action, Plan, Stop};
 use super::survey::{ContextId, Gap, Route, Survey};
+use super::tally::{Mix, Tally};
 use crate::AllocationContext;
 
 /// The contexts that end at one allocation call, in one version of its function.

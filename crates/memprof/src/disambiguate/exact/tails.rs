@@ -3,9 +3,9 @@
 use optsim_ir::{PrimaryMap, id};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::disambiguate::graph::{Mix, Tally};
 use crate::disambiguate::plan::{Plan, Stop};
 use crate::disambiguate::survey::{ContextId, SiteId, Survey};
+use crate::disambiguate::tally::{Mix, Tally};
 
 id! {
     #[derive(PartialOrd, Ord)]

@@ -11,9 +11,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::walk::PostOrder;
 use super::{TooCostly, spend};
-use crate::disambiguate::graph::{Graph, Mix, NodeId};
+use crate::disambiguate::graph::{Graph, NodeId};
 use crate::disambiguate::plan::{Action, Plan};
 use crate::disambiguate::survey::{Step, Survey};
+use crate::disambiguate::tally::Mix;
 
 pub(super) fn assign_to_clones(survey: &Survey, graph: &mut Graph) -> Result<Plan, TooCostly> {
     let mut calls_by_function = IndexMap::<GlobalId, Vec<NodeId>, FxBuildHasher>::default();

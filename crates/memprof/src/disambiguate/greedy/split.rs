@@ -9,8 +9,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{TooCostly, spend, walk};
-use crate::disambiguate::graph::{Graph, Mix, NodeId, Tally, VisitId};
+use crate::disambiguate::graph::{Graph, NodeId, VisitId};
 use crate::disambiguate::survey::ContextId;
+use crate::disambiguate::tally::{Mix, Tally};
 
 /// An allocation puts all of a node's callers in order, unless over this many are none of its concern. Their order only
 /// numbers the clones, and sorting thousands for each allocation would be quadratic.

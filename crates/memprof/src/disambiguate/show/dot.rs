@@ -5,8 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use rustc_hash::FxHashSet;
 
 use super::{View, spell_ids};
-use crate::disambiguate::graph::{Mix, NodeId};
+use crate::disambiguate::graph::NodeId;
 use crate::disambiguate::survey::{ContextId, Gap, Step, callee};
+use crate::disambiguate::tally::Mix;
 use crate::{DisambiguateOptions, DotScope};
 
 /// A tooltip lists fewer ids than this, and otherwise counts them.
