@@ -16,7 +16,7 @@
 //! # Invariants
 //!
 //! - No function is added or removed, and a stage changes no body but that of the function being visited.
-//! - Only `matching` and `stale` work out a place from a line or a probe. The other stages see sites, counts and factors.
+//! - Only `matching` and `stale` work out a place from a line or a probe. The rest see sites, counts and factors.
 //! - Each call of a defined function that is left or inlined is shown to an observer, by the code that decides so.
 //! - The algorithms in `weights` see a bare graph, and no IR.
 

@@ -1,6 +1,6 @@
 //! Policies: what to do about a site, apart from when it is taken up and how it is inlined.
 //!
-//! LLVM's own stand here. A user's [`heuristic`] sees a site as a [`candidate`], whose facts [`features`] lists by name.
+//! LLVM's own stand here. A user's [`heuristic`] sees a site as a [`candidate`], whose facts [`features`] names.
 
 mod candidate;
 mod features;
