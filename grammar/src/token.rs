@@ -156,7 +156,12 @@ impl Ident {
     pub(crate) fn unpack(start: u32, packed: u32, end: u32) -> Self {
         let [before, after, form, _] = packed.to_le_bytes();
         let span = Span { start: start + u32::from(before), end: end - u32::from(after) };
-        Self { span, form: [Form::Plain, Form::Escaped, Form::Number, Form::Plain][usize::from(form) % 4] }
+        let form = match form {
+            0 => Form::Plain,
+            1 => Form::Escaped,
+            _ => Form::Number,
+        };
+        Self { span, form }
     }
 
     /// The bytes that it stands for. A backslash that starts no escape stands for itself.
@@ -186,9 +191,9 @@ impl Ident {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// The bytes are the name.
-    Plain,
+    Plain = 0,
     /// The bytes hold `\` escapes.
-    Escaped,
+    Escaped = 1,
     /// Unquoted digits, as in `%7`.
-    Number,
+    Number = 2,
 }

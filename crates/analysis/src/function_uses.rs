@@ -73,7 +73,7 @@ impl FunctionUses {
         let mut changes = self.recorded.take().unwrap_or_default();
         changes.sort_unstable_by_key(|(global, _)| *global);
         let sums = changes.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|(_, by)| by).sum()));
-        UseChanges(sums.collect())
+        UseChanges(sums.filter(|(_, by)| *by != 0).collect())
     }
 
     /// Notes that the edits behind `changes` are made again.

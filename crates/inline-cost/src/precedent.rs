@@ -69,7 +69,7 @@ struct Peak {
 }
 
 impl Sink for Headroom {
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, event: Event) {
         match event {
             Event::Cost(_, change) => self.cost += change,

@@ -59,7 +59,8 @@ macro_rules! keywords {
             /// How IR text spells it.
             #[inline]
             pub const fn keyword(self) -> &'static str {
-                [$($text,)*][self as usize]
+                const SPELLINGS: &[&str] = &[$($text,)*];
+                SPELLINGS[self as usize]
             }
 
             /// The variant that is spelled `text`.

@@ -2,15 +2,15 @@
 //!
 //! `cargo xtask bench library` times it.
 
+use std::env;
 use std::error::Error;
 use std::io::{self, Write};
-use std::{env, fs};
+
+use optsim::{Command, Session};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut args = env::args_os().skip(1);
-    let file = args.next().ok_or("usage: embed FILE FLAGS...")?;
-    let outcome = optsim::run(fs::read(file)?, args)?;
+    let command = Command::parse(env::args_os().skip(1))?;
+    let outcome = Session::new().run(command.source()?.parse()?, &command.options)?;
     io::stderr().write_all(outcome.remarks_text().as_bytes())?;
-    io::stdout().write_all(outcome.ir().as_bytes())?;
-    Ok(())
+    Ok(outcome.write_ir(&mut io::stdout())?)
 }

@@ -1,7 +1,6 @@
 //! Visiting components from the bottom up, while the visits change the graph.
 
 use optsim_ir::{GlobalId, Module, SecondaryMap};
-use rustc_hash::FxHashMap;
 
 use super::{CallGraph, ComponentId, Edge};
 
@@ -19,6 +18,17 @@ pub struct BottomUp {
     has_moved: bool,
     /// Whether it is the repeat of such a visit.
     is_repeat: bool,
+    /// Blank but for the time of a refresh.
+    marks: SecondaryMap<GlobalId, Mark>,
+}
+
+/// What the function being refreshed has to do with another.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mark {
+    /// Where its edge stands.
+    place: Option<usize>,
+    /// Whether the body still calls or mentions it.
+    is_found: bool,
 }
 
 /// What a function calls and mentions within its own group. No other edge can change an order.
@@ -29,7 +39,16 @@ impl BottomUp {
     /// A walk that has not begun.
     pub fn new(module: &Module) -> Self {
         let (graph, queued_at) = (CallGraph::of(module), SecondaryMap::new());
-        Self { graph, next_group: 0, queue: Vec::new(), queued_at, current: None, has_moved: false, is_repeat: false }
+        Self {
+            graph,
+            next_group: 0,
+            queue: Vec::new(),
+            queued_at,
+            current: None,
+            has_moved: false,
+            is_repeat: false,
+            marks: SecondaryMap::new(),
+        }
     }
 
     /// The graph as it is now.
@@ -105,29 +124,35 @@ impl BottomUp {
     pub fn refresh(&mut self, function: GlobalId, GroupEdges(found): &GroupEdges) {
         let Some(before) = self.current else { return };
         let old = self.graph.within_group(function, &self.graph.edges[function]);
-        let was_call: FxHashMap<_, _> = old.iter().map(|edge| (edge.target, edge.is_call)).collect();
-        let is_call: FxHashMap<_, _> = found.iter().map(|edge| (edge.target, edge.is_call)).collect();
+        // An edge that is gone stays, as a mention.
+        let (marks, edges) = (&mut self.marks, &mut self.graph.edges[function]);
+        old.iter()
+            .enumerate()
+            .for_each(|(place, edge)| marks[edge.target] = Mark { place: Some(place), is_found: false });
+        found.iter().for_each(|edge| marks[edge.target].is_found = true);
         let found_as = |now: bool, before: Option<bool>| {
-            let matching =
-                found.iter().filter(|edge| edge.is_call == now && was_call.get(&edge.target).copied() == before);
-            matching.map(|edge| edge.target).collect::<Vec<_>>()
+            let was_call = |edge: &Edge| marks[edge.target].place.map(|place| old[place].is_call);
+            found.iter().filter(move |edge| edge.is_call == now && was_call(edge) == before).map(|edge| edge.target)
         };
 
         // Calls are taken away before any is added, so a cycle that inlining has only shortened is split and joined.
-        let gone = old.iter().filter(|edge| edge.is_call && !is_call.contains_key(&edge.target));
+        let gone = old.iter().filter(|edge| edge.is_call && !marks[edge.target].is_found);
         let lost: Vec<_> = gone.map(|edge| edge.target).chain(found_as(false, Some(true))).collect();
-        let gained = [found_as(true, Some(false)), found_as(true, None)].concat();
-        let added = [found_as(false, None), found_as(true, None)].concat();
-        let edges = &mut self.graph.edges[function];
-        *edges = old.iter().copied().chain(added.into_iter().map(|target| Edge { target, is_call: false })).collect();
-        let places: FxHashMap<_, _> = edges.iter().enumerate().map(|(place, edge)| (edge.target, place)).collect();
-        for target in lost {
-            self.graph.edges[function][places[&target]].is_call = false;
+        let gained: Vec<_> = found_as(true, Some(false)).chain(found_as(true, None)).collect();
+        let added = found_as(false, None).chain(found_as(true, None)).map(|target| Edge { target, is_call: false });
+        *edges = old.iter().copied().chain(added).collect();
+        edges.iter().enumerate().for_each(|(place, edge)| marks[edge.target].place = Some(place));
+        let placed = |target: GlobalId| Some((target, marks[target].place?));
+        let [lost, gained] = [lost, gained].map(|targets| Vec::from_iter(targets.into_iter().filter_map(placed)));
+        edges.iter().for_each(|edge| marks[edge.target] = Mark::default());
+
+        for (target, place) in lost {
+            self.graph.edges[function][place].is_call = false;
             self.follow_lost_call(target);
         }
-        for target in gained {
+        for (target, place) in gained {
             self.follow_gained_call(target);
-            self.graph.edges[function][places[&target]].is_call = true;
+            self.graph.edges[function][place].is_call = true;
         }
         self.has_moved |= self.current != Some(before);
     }

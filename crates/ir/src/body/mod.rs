@@ -139,6 +139,8 @@ struct InstNode {
 struct BlockNode {
     name: Name,
     first_use: Option<Slot>,
+    /// The first of the phi operands that name it.
+    first_mention: Option<Slot>,
     first: Option<InstId>,
     last: Option<InstId>,
     previous: Option<BlockId>,

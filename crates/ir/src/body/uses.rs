@@ -1,6 +1,6 @@
 //! Operands and use lists. As in LLVM, the newest use comes first, and some results depend on that order.
 //!
-//! Constants have no use lists, and a phi does not use the blocks that it names.
+//! Constants have no use lists, and a phi does not use the blocks that it names: those mentions have a list of their own.
 
 use std::iter::successors;
 
@@ -48,9 +48,10 @@ impl Body {
         match self.operands[slot] {
             Value::Inst(inst) => Some(&mut self.insts[inst].first_use),
             Value::Param(index) => Some(&mut self.params[index as usize].first_use),
-            Value::Block(block) if !matches!(self[self.links[slot].user].op, Op::Phi) => {
-                Some(&mut self.blocks[block].first_use)
+            Value::Block(block) if matches!(self[self.links[slot].user].op, Op::Phi) => {
+                Some(&mut self.blocks[block].first_mention)
             }
+            Value::Block(block) => Some(&mut self.blocks[block].first_use),
             _ => None,
         }
     }
@@ -92,7 +93,12 @@ impl Body {
     /// The uses of a parameter, instruction or block. Debug records are not among them.
     #[inline]
     pub fn uses(&self, value: impl Into<Value>) -> impl Iterator<Item = Use> {
-        successors(self.first_use(value.into()), |slot| self.links[slot.index()].next).map(|slot| {
+        self.uses_from(self.first_use(value.into()))
+    }
+
+    #[inline]
+    fn uses_from(&self, first: Option<Slot>) -> impl Iterator<Item = Use> {
+        successors(first, |slot| self.links[slot.index()].next).map(|slot| {
             let user = self.links[slot.index()].user;
             Use { user, operand: slot.index() - self.insts[user].operands.start as usize }
         })
@@ -209,6 +215,23 @@ impl Body {
         self.operands(phi).chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].as_block()?)))
     }
 
+    /// Which of a phi's entries are for edges from one block, in order.
+    pub fn entries_from(&self, phi: InstId, from: BlockId) -> SmallVec<[usize; 2]> {
+        // One of the two lists may be very long: the phi's entries, or the block's mentions. So both are searched in
+        // step, until either ends.
+        let mut mentions = self.uses_from(self.blocks[from].first_mention);
+        let (mut by_entry, mut by_mention) = (SmallVec::new(), SmallVec::<[_; 2]>::new());
+        for (entry, pair) in self.operands(phi).chunks_exact(2).enumerate() {
+            let Some(mention) = mentions.next() else {
+                by_mention.sort_unstable();
+                return by_mention;
+            };
+            by_mention.extend((mention.user == phi).then_some(mention.operand / 2));
+            by_entry.extend((pair[1] == from.into()).then_some(entry));
+        }
+        by_entry
+    }
+
     /// A switch's cases, without the default.
     pub fn cases(&self, switch: InstId) -> impl DoubleEndedIterator<Item = (ConstId, BlockId)> + Clone {
         self.operands(switch)[2..].chunks_exact(2).filter_map(|pair| Some((pair[0].as_const()?, pair[1].as_block()?)))
@@ -218,8 +241,7 @@ impl Body {
     pub fn retarget_phis(&mut self, block: BlockId, old: BlockId, new: BlockId) {
         let mut next = self.first_inst(block);
         while let Some(phi) = next.filter(|inst| matches!(self[*inst].op, Op::Phi)) {
-            let operands = &mut self.operands[self.insts[phi].operands.range()];
-            operands.iter_mut().filter(|operand| **operand == old.into()).for_each(|operand| *operand = new.into());
+            self.entries_from(phi, old).into_iter().for_each(|entry| self.set_operand(phi, 2 * entry + 1, new));
             next = self.next_inst(phi);
         }
     }

@@ -19,7 +19,7 @@ where
 }
 
 pub(super) fn into_string(text: Vec<u8>) -> String {
-    String::from_utf8_lossy(&text).into_owned()
+    bstr::ByteVec::into_string_lossy(text)
 }
 
 pub(super) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {

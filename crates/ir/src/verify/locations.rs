@@ -1,6 +1,6 @@
 //! The rules for debug locations: scopes lead to a subprogram, and `inlinedAt` chains end.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
@@ -16,27 +16,34 @@ pub(super) enum Broken {
     Circle,
 }
 
+/// What a node has passed as.
+#[derive(Clone, Copy)]
+enum Sort {
+    Location = 1,
+    Scope,
+}
+
 /// Remembers the nodes that have passed, so that each link of a long chain is checked once.
 pub(super) struct Locations<'a> {
     module: &'a Module,
-    passed: Vec<AtomicBool>,
+    passed: Vec<AtomicU8>,
 }
 
 impl<'a> Locations<'a> {
     pub(super) fn new(module: &'a Module) -> Self {
-        Self { module, passed: (0..module.metadata_bound()).map(|_| AtomicBool::new(false)).collect() }
+        Self { module, passed: (0..module.metadata_bound()).map(|_| AtomicU8::new(0)).collect() }
     }
 
     #[inline]
     pub(super) fn check(&self, location: MdId) -> Result<(), Broken> {
-        self.check_chain(location, |id| {
+        self.check_chain(location, Sort::Location, |id| {
             let location = self.module.as_location(id).ok_or(Broken::NotLocation)?;
             self.check_scope(location.scope).and(Ok(location.inlined_at))
         })
     }
 
     pub(super) fn check_scope(&self, scope: MdId) -> Result<(), Broken> {
-        self.check_chain(scope, |id| match self.module.node(id) {
+        self.check_chain(scope, Sort::Scope, |id| match self.module.node(id) {
             Some(node) if node.kind == NodeKind::Subprogram => Ok(None),
             Some(node) if matches!(node.kind, NodeKind::LexicalBlock | NodeKind::LexicalBlockFile) => {
                 node.reference(Key::Scope).ok_or(Broken::NoSubprogram).map(Some)
@@ -45,18 +52,23 @@ impl<'a> Locations<'a> {
         })
     }
 
-    /// `step` checks one link, and gives the next. It also sees the link at which the chain joins one that has passed,
-    /// since that may have passed as the other sort of node.
+    /// `step` checks one link, and gives the next.
     #[inline]
-    fn check_chain(&self, first: MdId, step: impl Fn(MdId) -> Result<Option<MdId>, Broken>) -> Result<(), Broken> {
-        let (mut id, mut links) = (first, SmallVec::<[MdId; 8]>::new());
-        while let Some(next) = step(id)?.filter(|_| !self.passed[id.index()].load(Relaxed)) {
-            links.push(std::mem::replace(&mut id, next));
+    fn check_chain(
+        &self,
+        first: MdId,
+        sort: Sort,
+        step: impl Fn(MdId) -> Result<Option<MdId>, Broken>,
+    ) -> Result<(), Broken> {
+        let (mut next, mut links) = (Some(first), SmallVec::<[MdId; 8]>::new());
+        while let Some(id) = next.filter(|id| self.passed[id.index()].load(Relaxed) != sort as u8) {
+            links.push(id);
+            next = step(id)?;
             if links.len() > self.passed.len() {
                 return Err(Broken::Circle);
             }
         }
-        links.iter().for_each(|id| self.passed[id.index()].store(true, Relaxed));
+        links.iter().for_each(|id| self.passed[id.index()].store(sort as u8, Relaxed));
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! The results of a run, as data and as the text that the command line would write.
 
-use optsim_ir::Module;
+use std::io;
+
+use optsim_ir::{Module, Printer};
 use optsim_lab::replay;
 use optsim_pipeline::DecisionLog;
 use optsim_remarks::{Export, Remark, RemarkOptions, Transcript};
@@ -36,6 +38,11 @@ impl Outcome {
     /// The module as text.
     pub fn ir(&self) -> String {
         self.module.to_text()
+    }
+
+    /// Writes that text a part at a time, which takes less memory.
+    pub fn write_ir(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        Printer::new(&self.module).write(out)
     }
 
     /// The remarks that any of the `-pass-remarks` flags asked for, in order.

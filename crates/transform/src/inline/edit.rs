@@ -69,7 +69,7 @@ impl Inlining<'_> {
     /// Tells the phis of `block` that one edge from `from` is gone, and drops those that have nothing left to choose.
     pub(super) fn remove_edge(&mut self, from: BlockId, block: BlockId) {
         for phi in self.body.phis(block).collect::<SmallVec<[_; 8]>>() {
-            let place = self.body.incoming(phi).position(|(_, found)| found == from);
+            let place = self.body.entries_from(phi, from).first().copied();
             place.into_iter().for_each(|place| self.remove_pair(phi, 2 * place));
             let mut values = self.body.incoming(phi).map(|(value, _)| value).filter(|value| *value != phi.into());
             let first = values.next();

@@ -90,11 +90,10 @@ impl Inlining<'_> {
         let call = self.request.call;
         let block = self.block_of(call);
         let name = Name::new(self.module.add_text([self.module.name(self.callee), ".exit".as_bytes()].concat()));
-        if !self.is_head_lighter(call) || self.body.is_address_taken(block) {
+        if !self.is_near_start(call) || self.body.is_address_taken(block) {
             return [block, self.body.split_block(call, name)];
         }
-        // Calls are inlined from first to last, so moving the second half each time would be quadratic in a long block,
-        // and so would renaming it in a phi that many such blocks lead to.
+        // Calls are inlined from first to last, so moving the second half each time would be quadratic in a long block.
         let head = self.body.create_block(self.body.name(block));
         self.body.place_block(head, Some(block));
         self.body.set_name(block, name);
@@ -105,16 +104,11 @@ impl Inlining<'_> {
         [head, block]
     }
 
-    /// Whether it takes far fewer steps to give a new block to what stands before `inst` than to what stands after it.
-    fn is_head_lighter(&self, inst: InstId) -> bool {
+    /// Whether far fewer instructions stand before `inst` in its block than after it.
+    fn is_near_start(&self, inst: InstId) -> bool {
         const MARGIN: usize = 64;
-        /// Searching this many of a phi's operands takes about as long as moving one instruction.
-        const OPERANDS_PER_STEP: usize = 32;
-        let (body, block) = (&*self.body, self.block_of(inst));
-        let mut before = successors(Some(inst), |inst| body.previous_inst(*inst));
-        let after = successors(Some(inst), |inst| body.next_inst(*inst)).map(drop);
-        let phis = body.successors(block).flat_map(|to| body.phis(to));
-        let renaming = phis.flat_map(|phi| body.operands(phi).chunks_exact(OPERANDS_PER_STEP)).map(drop);
-        after.chain(renaming).skip(MARGIN).any(|()| before.next().is_none())
+        let mut before = successors(Some(inst), |inst| self.body.previous_inst(*inst));
+        let mut after = successors(Some(inst), |inst| self.body.next_inst(*inst)).skip(MARGIN);
+        after.any(|_| before.next().is_none())
     }
 }

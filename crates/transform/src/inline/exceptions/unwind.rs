@@ -31,7 +31,7 @@ impl Inlining<'_> {
             return;
         };
         let from = self.block_of(call);
-        let given = |phi| Some((phi, self.body.incoming(phi).find(|(_, found)| *found == from)?.0));
+        let given = |phi| Some((phi, self.body.operands(phi)[2 * self.body.entries_from(phi, from).first()?]));
         let handler = Handler { block, phis: self.body.phis(block).filter_map(given).collect() };
         match self.body.first_non_phi(block).filter(|pad| self.body[*pad].op == Op::LandingPad) {
             Some(pad) => self.route_to_landing_pad(&handler, pad),
