@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use optsim_ir::GlobalId;
+use optsim_ir::{AttrKind, GlobalId};
 use smallvec::SmallVec;
 
 use crate::knobs::call_attrs;
@@ -22,6 +22,8 @@ const ORDERLY_MULTIPLIERS: RangeInclusive<i32> = 1..=1024;
 pub struct Precedent {
     /// The answer.
     pub inlines: bool,
+    /// Whether it is a no by attributes, which holds whatever the callee's body is.
+    pub is_ban: bool,
     /// None, if attributes gave the answer. The call's own walk comes first, then those nested in it.
     walks: SmallVec<[Walked; 1]>,
 }
@@ -35,9 +37,11 @@ struct Walked {
 }
 
 impl Precedent {
-    /// An answer that no threshold bears on.
-    pub fn unconditional(inlines: bool) -> Self {
-        Self { inlines, walks: SmallVec::new() }
+    /// An answer that was given without a walk, and that no threshold bears on.
+    pub fn by_attributes(scene: &Scene, site: Site, inlines: bool) -> Self {
+        // A callee that must be inlined is refused only for what its body holds.
+        let is_ban = !inlines && !scene.module.call_has(&scene.call(site), AttrKind::AlwaysInline);
+        Self { inlines, is_ban, walks: SmallVec::new() }
     }
 
     /// Whether the answer is sure to be the same under `options`, which differ only in their thresholds.
@@ -111,7 +115,7 @@ impl CostModel {
     pub fn precedent(&mut self, scene: &Scene, site: Site) -> Precedent {
         let mut headroom = Headroom::default();
         let assessment = match self.without_walking(scene, site) {
-            Some(verdict) => return Precedent::unconditional(verdict.inlines()),
+            Some(verdict) => return Precedent::by_attributes(scene, site, verdict.inlines()),
             None => self.weigh(scene, site, site.callee, &mut headroom).assessment,
         };
         let walked = |site: Site, is_nested| {
@@ -130,7 +134,7 @@ impl CostModel {
                 None => 0..=start,
             };
         }
-        Precedent { inlines, walks }
+        Precedent { inlines, is_ban: false, walks }
     }
 
     /// Whether attributes of the call set its cost or threshold, which they do only if the walk gets to its end.

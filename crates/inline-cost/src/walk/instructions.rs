@@ -128,7 +128,7 @@ impl<S: Sink> Walk<'_, S> {
     }
 
     fn simplify(&self, inst: InstId) -> Option<Value> {
-        let (written, is_irreducible) = (self.body.operands(inst), &self.digest.get(inst).is_irreducible);
+        let (written, is_irreducible) = (self.body.operands(inst), self.digest.is_irreducible(inst));
         let is_as_written = written.iter().all(|operand| self.values.discovered(*operand).is_none());
         if is_as_written && is_irreducible.get() {
             return None;

@@ -17,7 +17,7 @@ mod table;
 mod values;
 
 use optsim_analysis::{Facts, Target};
-use optsim_ir::{Body, InstId, Module};
+use optsim_ir::{Body, InstId, Module, Op};
 
 use crate::benefit::{self, Counts};
 use crate::ledger::Ledger;
@@ -169,12 +169,12 @@ impl<'a, S: Sink> Walk<'a, S> {
 
     /// Charges for one instruction, unless it would go.
     fn step(&mut self, inst: InstId) -> Result<(), Stop> {
-        let traits = self.digest.get(inst);
-        if traits.is_skipped {
+        if self.digest.skips(self.module, self.body, inst) {
             return Ok(());
         }
         self.tally.instructions += 1;
-        self.tally.vector_instructions += u32::from(traits.is_vector);
+        self.tally.vector_instructions +=
+            u32::from(matches!(self.body[inst].op, Op::ExtractElement) || self.module.is_vector(self.body[inst].ty));
 
         self.ledger.note(Event::Enter(inst));
         let saving = self.visit(inst);

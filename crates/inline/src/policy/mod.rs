@@ -44,7 +44,7 @@ impl Builtin {
     pub(crate) fn precedent(self, costs: &mut CostModel, scene: &Scene, site: Site) -> Precedent {
         match self {
             Self::ByCost => costs.precedent(scene, site),
-            Self::MandatoryOnly => Precedent::unconditional(is_demanded(costs, scene, site)),
+            Self::MandatoryOnly => Precedent::by_attributes(scene, site, is_demanded(costs, scene, site)),
         }
     }
 }

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use optsim_analysis::{BlockFrequencies, GroupEdges, UseChanges};
 use optsim_inline_cost::{Precedent, Site};
-use optsim_ir::{Attr, BlockId, Global, GlobalId, InstId, id};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use optsim_ir::{Attr, AttrList, BlockId, Global, GlobalId, InstId, id};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::order::Exposed;
@@ -44,6 +44,15 @@ pub(super) struct Question {
     pub(super) policy: Builtin,
 }
 
+/// A [`Question`] with the callee's attributes in the place of its version.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Ban {
+    pub(super) caller: Version,
+    pub(super) call: InstId,
+    pub(super) callee: AttrList,
+    pub(super) policy: Builtin,
+}
+
 #[derive(Debug)]
 pub(super) struct Answer {
     pub(super) precedent: Precedent,
@@ -80,7 +89,7 @@ pub(super) struct Snapshot {
     pub(super) global: Global,
     pub(super) frequencies: Option<BlockFrequencies>,
     /// The last run that needed it.
-    pub(super) run: u32,
+    pub(super) last_run: u32,
 }
 
 /// Lets runs of the bottom-up inliner share their work.
@@ -92,6 +101,8 @@ pub struct Memory {
     versions: FxHashMap<(Version, Change), Version>,
     /// In the order of their finding, which is mostly the order in which they are needed again.
     pub(super) answers: IndexMap<Question, Answer, FxBuildHasher>,
+    /// The sites that attributes alone keep from being inlined. Such callees are often large, and so change often.
+    pub(super) bans: FxHashSet<Ban>,
     pub(super) snapshots: FxHashMap<Version, Snapshot>,
     facts: Vec<Option<Box<Facts>>>,
     /// How many versions the input has.
@@ -100,12 +111,12 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Bodies take far more room than answers, so only those of the last run are kept.
     pub(super) fn begin_run(&mut self, global_bound: usize) {
         if self.run == 0 {
             self.inputs = global_bound;
         }
-        self.snapshots.retain(|_, snapshot| snapshot.run == self.run);
+        // Bodies take far more room than answers, so only those of the last run are kept.
+        self.snapshots.retain(|_, snapshot| snapshot.last_run == self.run);
         self.run += 1;
     }
 

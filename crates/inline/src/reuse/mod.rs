@@ -1,32 +1,24 @@
 //! Sharing work between runs of the bottom-up inliner that differ only in their thresholds.
 //!
 //! The pass runs as ever: it takes up the same sites in the same order, and keeps its use counts true. But where the
-//! `memory` knows what comes of a site, the IR is not touched, and the edit is only noted as owed. When the batch ends
+//! `memory` knows what comes of a site, the IR is not touched, and the edit is only noted as `owed`. When the batch ends
 //! as one of an earlier run did, its functions are taken from that run. As soon as it takes a new turn, the owed edits
 //! are made, and the pass goes on for real.
 
 mod memory;
+mod owed;
 
-use optsim_analysis::{BlockFrequencies, EntryCount, FunctionUses};
+use optsim_analysis::EntryCount;
 use optsim_inline_cost::Site;
 use optsim_ir::{Attr, GlobalId, Module, SecondaryMap};
 use optsim_remarks::Remarks;
-use optsim_transform::Inlined;
 
 pub use self::memory::Memory;
-use self::memory::{Answer, Change, Facts, Inlining, Question, Snapshot, Version};
-use crate::act::{Patching, mark_call};
+use self::memory::{Answer, Ban, Change, Facts, Inlining, Question, Version};
+use self::owed::Owed;
 use crate::order::{Exposed, expose};
 use crate::policy::Builtin;
 use crate::{Halt, Inliner};
-
-/// An edit that the IR does not show yet.
-#[derive(Debug)]
-enum Owed {
-    Inline(Site, Question),
-    Mark(Site, Attr),
-    Discard(GlobalId),
-}
 
 /// One run's use of a [`Memory`].
 #[derive(Debug)]
@@ -58,10 +50,9 @@ impl<'a> Reuse<'a> {
         }
     }
 
-    fn change(&mut self, function: GlobalId, change: Change) -> Version {
+    fn change(&mut self, function: GlobalId, change: Change) {
         let version = self.memory.after(self.version(function), change);
         self.advance(function, version);
-        version
     }
 
     pub(crate) fn facts(&mut self, function: GlobalId) -> &mut Facts {
@@ -92,9 +83,14 @@ impl<'a> Reuse<'a> {
                 && answer.precedent.other_functions().map(|other| self.version(other)).eq(answer.others.iter().copied())
                 && !(site.caller == site.callee && answer.inlining.is_some())
         });
+        let ban = Ban { caller, call: site.call, callee: module.function(site.callee).attrs, policy };
+        if known.is_none() && site.caller != site.callee && self.memory.bans.contains(&ban) {
+            return Ok(None);
+        }
         self.last_answer = known.unwrap_or_else(|| {
             self.catch_up(inliner, module, remarks);
             let answer = self.find_out(inliner, module, question, site, remarks);
+            self.memory.bans.extend(answer.precedent.is_ban.then_some(ban));
             self.memory.answers.insert_full(question, answer).0
         });
         let answer = &self.memory.answers[self.last_answer];
@@ -144,26 +140,6 @@ impl<'a> Reuse<'a> {
         Answer { precedent, others, inlining }
     }
 
-    fn rewrite(
-        &mut self,
-        inliner: &mut Inliner,
-        module: &mut Module,
-        site: Site,
-        question: Question,
-        remarks: &mut Remarks,
-    ) -> Option<Inlined> {
-        self.recall_frequencies(inliner, module, site.caller, question.caller);
-        self.recall_frequencies(inliner, module, site.callee, question.callee);
-        inliner.rewrite(module, site, Patching::WithinBatch, remarks).ok()
-    }
-
-    /// Spares the pass computing the frequencies of a function, which the IR shows in this version.
-    fn recall_frequencies(&mut self, inliner: &Inliner, module: &Module, function: GlobalId, version: Version) {
-        let compute = || BlockFrequencies::of(module, module.body(function).expect("the function is defined"));
-        let recall = || self.memory.facts(version).frequencies.get_or_insert_with(compute).clone();
-        inliner.known.frequencies.offer(function, recall);
-    }
-
     /// Deletes a dead function, as [`Inliner::delete`] does.
     pub(crate) fn delete(&mut self, inliner: &mut Inliner, module: &Module, function: GlobalId) {
         inliner.write_off(module, function);
@@ -176,54 +152,5 @@ impl<'a> Reuse<'a> {
             }
         }
         self.owed.push(Owed::Discard(function));
-    }
-
-    /// Makes the owed edits. Their uses have been counted.
-    fn catch_up(&mut self, inliner: &mut Inliner, module: &mut Module, remarks: &mut Remarks) {
-        let counted = std::mem::take(&mut inliner.known.uses);
-        let mut owed = std::mem::take(&mut self.owed);
-        for edit in owed.drain(..) {
-            match edit {
-                Owed::Inline(site, question) => {
-                    let inlined = self.rewrite(inliner, module, site, question, remarks);
-                    expose(module, site, &inlined.expect("it was inlined before"), &mut FunctionUses::default());
-                }
-                Owed::Mark(site, attribute) => mark_call(module, site, attribute),
-                Owed::Discard(function) => inliner.discard(module, function),
-            }
-        }
-        (inliner.known.uses, self.owed) = (counted, owed);
-    }
-
-    /// Brings the IR up to date. `grown` is the caller of a batch that has inlined something.
-    pub(crate) fn settle(
-        &mut self,
-        inliner: &mut Inliner,
-        module: &mut Module,
-        grown: Option<GlobalId>,
-        remarks: &mut Remarks,
-    ) {
-        grown.into_iter().for_each(|caller| _ = self.change(caller, Change::Settled));
-        let mut changed = std::mem::take(&mut self.changed);
-        changed.retain(|function| !inliner.is_deleted(*function));
-        changed.sort_unstable();
-        changed.dedup();
-        let is_known = changed.iter().all(|function| self.memory.snapshots.contains_key(&self.version(*function)));
-        if is_known {
-            self.owed.retain(|edit| matches!(edit, Owed::Discard(_)));
-        }
-        self.catch_up(inliner, module, remarks);
-        grown.into_iter().filter(|_| !is_known).for_each(|caller| inliner.end_batch(module, caller));
-
-        for function in changed.drain(..) {
-            let (run, version, cache) = (self.memory.run, self.version(function), &mut inliner.known.frequencies);
-            let frequencies = cache.take(function);
-            let fresh = || Snapshot { global: module.global(function).clone(), frequencies, run };
-            let snapshot = self.memory.snapshots.entry(version).or_insert_with(fresh);
-            snapshot.run = run;
-            module.global_mut(function).clone_from(&snapshot.global);
-            snapshot.frequencies.clone().into_iter().for_each(|frequencies| cache.put(function, frequencies));
-        }
-        self.changed = changed;
     }
 }

@@ -143,6 +143,9 @@ impl Body {
     }
 
     pub(super) fn redirect_debug_uses(&mut self, old: InstId, new: Value) {
+        if self.records.is_empty() {
+            return;
+        }
         // A value that is put to use again stands for itself, which also keeps forwarding free of cycles.
         if let Value::Inst(new) = new
             && self.replacements[new].is_some()

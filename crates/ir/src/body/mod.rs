@@ -373,10 +373,10 @@ impl Body {
         (self.replacements, self.inst_names) = (self.replacements.clone(), self.inst_names.clone());
     }
 
-    /// Drops all locations and debug records.
+    /// Drops all locations, debug records and places in the source.
     pub(crate) fn drop_debug_info(&mut self) {
         self.insts.values_mut().for_each(|node| (node.inst.location, node.last_record) = (None, None));
-        self.records = PrimaryMap::new();
+        (self.records, self.replacements, self.offsets) = Default::default();
     }
 
     /// Empties the body and keeps its memory. A clone of a body has no spare room, so the parser builds each function

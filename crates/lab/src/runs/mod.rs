@@ -105,18 +105,38 @@ impl<'a> Lab<'a> {
         jobs: Vec<J>,
         work: impl Fn(J) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, Error> {
+        self.each_with(jobs, |(), job| work(job))
+    }
+
+    /// The same, where each thread keeps a state from one job to the next.
+    ///
+    /// A thread takes a stretch of neighbouring jobs at a time. The stretches shrink, so that the threads end together.
+    pub(crate) fn each_with<S: Default, J: Send, R: Send>(
+        &self,
+        jobs: Vec<J>,
+        work: impl Fn(&mut S, J) -> Result<R, Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
         self.planned.fetch_add(jobs.len(), Relaxed);
-        let first_failure = AtomicUsize::new(usize::MAX);
-        let results = parallel_map(jobs.len() > 1, jobs.into_iter().enumerate().collect(), |(index, job)| {
-            let result = (index < first_failure.load(Relaxed)).then(|| work(job))?;
-            if result.is_err() {
-                first_failure.fetch_min(index, Relaxed);
-            }
-            let done = self.done.fetch_add(1, Relaxed) + 1;
-            self.progress.into_iter().for_each(|progress| progress(done, self.planned.load(Relaxed)));
-            Some(result)
+        let threads = if jobs.len() > 1 { rayon::current_num_threads() } else { 1 };
+        let (waiting, first_failure) = (Mutex::new(jobs.into_iter().enumerate()), AtomicUsize::new(usize::MAX));
+        let next_stretch = || {
+            let mut waiting = waiting.lock().unwrap_or_else(PoisonError::into_inner);
+            let len = waiting.len().div_ceil(threads + 1);
+            (len > 0).then(|| Vec::from_iter(waiting.by_ref().take(len)))
+        };
+        let results = parallel_map(threads > 1, vec![(); threads], |()| {
+            let (mut state, jobs) = (S::default(), std::iter::from_fn(next_stretch).flatten());
+            let results = jobs.take_while(|(index, _)| *index < first_failure.load(Relaxed)).map(|(index, job)| {
+                let result = work(&mut state, job).inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed));
+                let done = self.done.fetch_add(1, Relaxed) + 1;
+                self.progress.into_iter().for_each(|progress| progress(done, self.planned.load(Relaxed)));
+                (index, result)
+            });
+            results.collect::<Vec<_>>()
         });
-        results.into_iter().flatten().collect()
+        let mut results: Vec<_> = results.into_iter().flatten().collect();
+        results.sort_unstable_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 
     pub(crate) fn warn(&self, warning: String) {

@@ -1,7 +1,5 @@
 //! Running each point of a grid on each module.
 
-use std::sync::{Mutex, PoisonError};
-
 use optsim_ir::{Attr, AttrKind, AttrList, Module};
 use optsim_pipeline::{Error, Series};
 
@@ -24,28 +22,23 @@ struct Lane<'a> {
 }
 
 impl Lab<'_> {
-    /// The outcome of each module at the first point, then at the next. Each thread takes a stretch of neighbouring
-    /// points, and so does again only what their settings change.
+    /// The outcome of each module at the first point, then at the next. A thread goes from point to
+    /// neighbouring point, and does again only what their settings change.
     pub(super) fn estimate_each(&self, modules: &[&Module], grid: &Grid) -> Result<Vec<Outcome>, Error> {
         let ranked = (0..grid.points()).map(|point| Ok((Series::rank(&grid.options(point)?), point)));
         let mut ranked = ranked.collect::<Result<Vec<_>, Error>>()?;
         ranked.sort_unstable();
         let jobs = (0..modules.len()).flat_map(|module| ranked.iter().map(move |(_, point)| (*point, module)));
 
-        let lanes: Vec<Mutex<Option<Lane>>> = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        let own_lane =
-            || lanes[rayon::current_thread_index().unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner);
-        let mut outcomes = self.each(jobs.collect(), |job @ (point, module)| {
-            // The lane is taken out, because a thread that waits within one job may be lent another.
-            let kept = own_lane().take().filter(|lane| lane.module == module);
+        let mut outcomes = self.each_with(jobs.collect(), |lane: &mut Option<Lane>, job @ (point, module)| {
+            lane.take_if(|lane| lane.module != module);
             let new = || Lane { module, series: Series::new(modules[module]), summaries: Summaries::default() };
-            let mut lane = kept.unwrap_or_else(new);
+            let lane = lane.get_or_insert_with(new);
             let (totals, _) = self.with_pipeline(&grid.options(point)?, |pipeline, remarks| {
                 let finished = lane.series.run(pipeline, remarks)?;
                 lane.summaries.forget(&finished.changed);
                 Ok(lane.summaries.totals(finished.module, finished.inlined))
             })?;
-            *own_lane() = Some(lane);
             Ok((job, Outcome { totals, text_bytes: None }))
         })?;
         outcomes.sort_unstable_by_key(|(job, _)| *job);
@@ -73,7 +66,7 @@ fn without_inlining(mut module: Module) -> Module {
     let free = |module: &Module, attrs: AttrList| {
         attrs.map_function(module, |set| set.without(module, AttrKind::AlwaysInline))
     };
-    for function in module.definitions().map(|(function, _)| function).collect::<Vec<_>>() {
+    for function in module.defined_functions() {
         let attrs = free(&module, module.function(function).attrs);
         module.function_mut(function).attrs =
             attrs.map_function(&module, |set| set.with(&module, Attr::Flag(AttrKind::NoInline)));
