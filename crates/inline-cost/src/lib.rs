@@ -39,6 +39,6 @@ pub use ledger::{CostCause, Event, Saving, Sink, ThresholdCause};
 pub use legality::check_viable;
 pub use model::CostModel;
 pub use options::CostOptions;
-pub use precedent::Precedent;
+pub use precedent::{Precedent, Precedents};
 pub use site::{Scene, Site};
 pub use verdict::{Assessment, Reason, Verdict};

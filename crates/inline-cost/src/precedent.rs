@@ -5,17 +5,22 @@
 
 use std::ops::RangeInclusive;
 
-use optsim_ir::{AttrKind, GlobalId};
+use optsim_ir::{AttrKind, AttrSet, Call, ConstId, GlobalId};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::knobs::call_attrs;
 use crate::threshold::Standing;
-use crate::{CostModel, CostOptions, Event, Scene, Sink, Site, ThresholdCause};
+use crate::walk::{Argument, Pointer, arguments};
+use crate::{Assessment, CostModel, CostOptions, Event, Scene, Sink, Site, ThresholdCause, benefit};
 
 /// Between these thresholds, no bonus is lost to rounding and nothing wraps around.
 const ORDERLY: RangeInclusive<i32> = 4..=100_000;
 /// Nor does any cost wrap around, with these multipliers.
 const ORDERLY_MULTIPLIERS: RangeInclusive<i32> = 1..=1024;
+
+/// A smaller callee is walked sooner than its walk is looked up.
+const WORTH_SHARING: usize = 24;
 
 /// Whether a call is to be inlined, and what that rests on besides the IR and the flags that are not thresholds.
 #[derive(Clone, Debug)]
@@ -56,6 +61,21 @@ impl Precedent {
     }
 }
 
+/// The walks that have been made of one callee, which has not changed since. Another call that is alike needs none.
+#[derive(Debug, Default)]
+pub struct Precedents(FxHashMap<Circumstances, Precedent>);
+
+/// All that most walks take from their call.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Circumstances {
+    standing: Standing,
+    is_last_call: bool,
+    call: Call,
+    caller: AttrSet,
+    /// A pointer's root is given as the first argument that has it.
+    arguments: Vec<(Option<ConstId>, Option<Pointer<usize>>)>,
+}
+
 /// Follows a walk, to find the step at which it came nearest to its threshold.
 #[derive(Default)]
 struct Headroom {
@@ -65,6 +85,7 @@ struct Headroom {
     peaks: SmallVec<[Peak; 3]>,
     has_override: bool,
     nested: Vec<Site>,
+    has_searched_caller: bool,
 }
 
 struct Peak {
@@ -83,6 +104,7 @@ impl Sink for Headroom {
             }
             Event::Enter(_) | Event::Leave(_) => self.compare(),
             Event::Nested(site) => self.nested.push(site),
+            Event::CallerSearched => self.has_searched_caller = true,
             _ => {}
         }
     }
@@ -111,13 +133,54 @@ impl Headroom {
 }
 
 impl CostModel {
-    /// Decides a call as [`Self::assess`] does, for a pass that will meet it again under other thresholds.
-    pub fn precedent(&mut self, scene: &Scene, site: Site) -> Precedent {
+    /// Decides a call as [`Self::assess`] does, for a pass that will meet it again under other thresholds. `known` are
+    /// those of the callee.
+    pub fn precedent(&mut self, scene: &Scene, site: Site, known: &mut Precedents) -> Precedent {
+        if let Some(verdict) = self.without_walking(scene, site) {
+            return Precedent::by_attributes(scene, site, verdict.inlines());
+        }
+        let circumstances = self.circumstances(scene, site);
+        let alike = circumstances.as_ref().and_then(|circumstances| known.0.get(circumstances));
+        if let Some(precedent) = alike.filter(|precedent| precedent.holds_under(&self.rules.options)) {
+            return precedent.clone();
+        }
         let mut headroom = Headroom::default();
-        let assessment = match self.without_walking(scene, site) {
-            Some(verdict) => return Precedent::by_attributes(scene, site, verdict.inlines()),
-            None => self.weigh(scene, site, site.callee, &mut headroom).assessment,
+        let assessment = self.weigh(scene, site, site.callee, &mut headroom).assessment;
+        let circumstances = circumstances.filter(|_| headroom.nested.is_empty() && !headroom.has_searched_caller);
+        let precedent = self.generalize(scene, site, assessment, headroom);
+        known.0.extend(circumstances.map(|circumstances| (circumstances, precedent.clone())));
+        precedent
+    }
+
+    /// None where a walk is sure to take more from its call, or is not worth sharing.
+    fn circumstances(&self, scene: &Scene, site: Site) -> Option<Circumstances> {
+        let options = &self.rules.options;
+        let is_small = scene.module.body(site.callee)?.inst_count() < WORTH_SHARING;
+        if is_small || site.caller == site.callee || benefit::applies(scene, options, site).is_ok() {
+            return None;
+        }
+        let mut roots = SmallVec::<[_; 8]>::new();
+        let anonymous = |Argument { value, pointer }| {
+            roots.push(pointer.map(|pointer| pointer.root));
+            let pointer = pointer.zip(roots.iter().position(|root| Some(root) == roots.last()));
+            let renamed = |(Pointer { offset, offset_bits, is_on_stack, .. }, root)| Pointer {
+                root,
+                offset,
+                offset_bits,
+                is_on_stack,
+            };
+            (value.as_const(), pointer.map(renamed))
         };
+        Some(Circumstances {
+            standing: Standing::of(scene, options, site, false),
+            is_last_call: scene.is_last_call(site),
+            call: *scene.call(site).call,
+            caller: scene.attrs(site.caller),
+            arguments: arguments(scene, &self.rules, site).map(anonymous).collect(),
+        })
+    }
+
+    fn generalize(&self, scene: &Scene, site: Site, assessment: Assessment, mut headroom: Headroom) -> Precedent {
         let walked = |site: Site, is_nested| {
             let standing = Standing::of(scene, &self.rules.options, site, is_nested);
             let start = standing.threshold(&self.rules.options);

@@ -28,7 +28,7 @@ pub(crate) struct Bonuses {
 }
 
 /// How a call or its callee stands out by how often it runs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Temperature {
     HotSite,
     LocallyHotSite,
@@ -38,7 +38,7 @@ enum Temperature {
 }
 
 /// The facts about a call that pick its threshold from among the flags.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Standing {
     /// Whether it is an indirect call whose target the walk of another call has found.
     is_nested: bool,

@@ -67,7 +67,7 @@ impl Sink for Breakdown {
                 self.folded += usize::from(!matches!(saving, None | Some(Saving::NoCode | Saving::Overridden)));
             }
             Event::Benefit(found) => self.benefit = Some(found),
-            Event::Known(_) | Event::Nested(_) | Event::NoDuplicate | Event::Assembly(_) => {}
+            Event::Known(_) | Event::Nested(_) | Event::CallerSearched | Event::NoDuplicate | Event::Assembly(_) => {}
         }
     }
 }

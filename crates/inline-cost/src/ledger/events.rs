@@ -43,6 +43,8 @@ pub enum Event {
     Known(Value),
     /// The instruction is an indirect call whose target is now known, and gets a walk of its own, which says nothing.
     Nested(Site),
+    /// The instruction has the walk look into the caller, beyond the arguments.
+    CallerSearched,
     /// The instruction is a call that must not be duplicated.
     NoDuplicate,
     /// The instruction is this many lines of assembly.

@@ -4,7 +4,7 @@ use optsim_analysis::{Simplifier, SwitchLowering, fold};
 use optsim_ir::{AtomicOrdering, BinaryOp, CastOp, Constant, Flags, InstId, KnownAttachment, Op, TypeId, Value};
 
 use super::Walk;
-use crate::{CostCause, Reason, Saving, Sink};
+use crate::{CostCause, Event, Reason, Saving, Sink};
 
 /// The largest frame in which an `alloca` may get its size from a constant argument.
 const MOST_FOLDED_STACK_BYTES: u64 = 65_536;
@@ -104,6 +104,7 @@ impl<S: Sink> Walk<'_, S> {
     /// Whether the caller names itself in any of its calls, if only as an argument.
     fn is_caller_recursive(&mut self) -> bool {
         let (scene, site) = (self.request.scene, self.request.site);
+        self.ledger.note(Event::CallerSearched);
         *self.is_caller_recursive.get_or_insert_with(|| {
             let (caller, itself) = (scene.caller_body(site), scene.module.address_of(site.caller).into());
             let names_itself = |inst| caller[inst].op.call().is_some() && caller.operands(inst).contains(&itself);
@@ -181,6 +182,7 @@ impl<S: Sink> Walk<'_, S> {
             Value::Const(_) => return self.fold(inst),
             _ => {
                 let (scene, site) = (self.request.scene, self.request.site);
+                self.ledger.note(Event::CallerSearched);
                 let caller = optsim_analysis::Facts::new(self.module, site.caller, scene.caller_body(site));
                 Simplifier::new(caller).extract_value(whole, path)?
             }

@@ -1,10 +1,11 @@
 //! The cost walk: goes through the callee as if it had been inlined, and charges for each instruction that would stay.
 //!
-//! It starts from what the call's arguments are (`values`), takes the blocks that can still be reached, breadth first
+//! It starts from what the call's `arguments` make known (`values`), takes the blocks that can still be reached, breadth first
 //! (`blocks`), and asks of each instruction whether it would fold away (`instructions`, `pointers`, `calls`). Some
 //! savings are only hopes, and are charged after all when a later instruction ends them (`hopes`). So the order of the
 //! walk shows in the cost. `conclusion` then turns the totals into a verdict.
 
+mod arguments;
 mod blocks;
 mod calls;
 mod conclusion;
@@ -24,6 +25,7 @@ use crate::ledger::Ledger;
 use crate::model::Rules;
 use crate::threshold::{self, Bonuses};
 use crate::{Assessment, CostCause, CostOptions, Event, NoBenefitAnalysis, Reason, Scene, Sink, Site, Verdict};
+pub(crate) use arguments::{Argument, Pointer, arguments};
 use blocks::Blocks;
 pub(crate) use digest::Digest;
 use hopes::Hopes;

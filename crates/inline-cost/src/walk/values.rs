@@ -1,12 +1,12 @@
 //! What this call makes known about the callee's values.
 
 use optsim_analysis::fold;
-use optsim_ir::{Body, ConstId, Constant, Flags, GlobalKind, InstId, Int, Op, Value};
+use optsim_ir::{Body, ConstId, InstId, Int, Value};
 use smallvec::SmallVec;
 
-use super::Walk;
 use super::hopes::BaseId;
 use super::table::Table;
+use super::{Argument, Pointer, Request, Walk, arguments};
 use crate::{Event, Saving, Sink};
 
 /// A pointer at a known distance from one of the caller's values.
@@ -91,56 +91,20 @@ impl Values {
 impl<S: Sink> Walk<'_, S> {
     /// Gives each parameter what is known of its argument.
     pub(super) fn bind_arguments(&mut self) {
-        let (scene, site) = (self.request.scene, self.request.site);
-        let caller = scene.caller_body(site);
-        for (index, &argument) in scene.call(site).args.iter().enumerate().take(self.values.params) {
-            let mut known = Knowledge { equals: Some(argument), ..Values::NOTHING };
-            if let Some(space) = self.module.address_space(caller.type_of(self.module, argument))
-                && let Some((root, offset)) = self.strip_offsets(caller, argument)
-            {
-                let is_slot = root.as_inst().is_some_and(|root| matches!(caller[root].op, Op::Alloca { .. }));
-                let base = self.hopes.base(root, self.module.data_layout().index_bits(space));
-                (known.address, known.slot) = (Some(Address { base, offset }), is_slot.then_some(base));
+        let Request { scene, rules, site, .. } = self.request;
+        for (index, Argument { value, pointer }) in arguments(scene, rules, site).enumerate().take(self.values.params) {
+            let mut known = Knowledge { equals: Some(value), ..Values::NOTHING };
+            if let Some(Pointer { root, offset, offset_bits, is_on_stack }) = pointer {
+                let base = self.hopes.base(root, offset_bits);
+                (known.address, known.slot) = (Some(Address { base, offset }), is_on_stack.then_some(base));
             }
             *self.values.table.get_mut(index) = known;
             self.ledger.note(Event::Argument {
-                is_constant: argument.as_const().is_some(),
+                is_constant: value.as_const().is_some(),
                 has_base: known.address.is_some(),
                 is_on_stack: known.slot.is_some(),
             });
         }
-    }
-
-    /// One of the caller's pointers as a base and an offset, unless some step to it is variable or not `inbounds`.
-    fn strip_offsets(&self, caller: &Body, mut pointer: Value) -> Option<(Value, i64)> {
-        let module = self.module;
-        let mut total = 0i64;
-        // Unreachable code can compute a pointer from itself.
-        for _ in 0..caller.inst_count() + module.global_bound() + optsim_ir::MAX_NESTING {
-            let (flags, base, offset) = match pointer {
-                Value::Inst(inst) if let Op::GetElementPtr(source) = caller[inst].op => {
-                    let indices = caller.operands(inst)[1..].iter().map(|index| module.as_int(index.as_const()?));
-                    (caller[inst].flags, caller.operands(inst)[0], fold::gep_offset(module, source, indices))
-                }
-                Value::Const(constant) => match module.constant(constant) {
-                    Constant::Expr(expr) if let Op::GetElementPtr(source) = expr.op => {
-                        let indices = expr.operands[1..].iter().map(|index| module.as_int(*index));
-                        (expr.flags, expr.operands[0].into(), fold::gep_offset(module, source, indices))
-                    }
-                    Constant::Global(id)
-                        if let GlobalKind::Alias(aliasee) = module.global(*id).kind
-                            && !self.request.rules.is_interposable(module.global(*id)) =>
-                    {
-                        (Flags::INBOUNDS, aliasee.into(), Some(0))
-                    }
-                    _ => break,
-                },
-                _ => break,
-            };
-            total = total.wrapping_add(offset.filter(|_| flags.contains(Flags::INBOUNDS))?);
-            pointer = base;
-        }
-        Some((pointer, total))
     }
 
     /// The integer that a value is, as written or for this call.

@@ -9,7 +9,7 @@ mod heuristic;
 use std::ops::Deref;
 
 use optsim_decisions::{Advice, Moment, Replay, ReplayAdvice, ReplaySettings};
-use optsim_inline_cost::{CostModel, Precedent, Reason, Scene, Site, Verdict, check_viable};
+use optsim_inline_cost::{CostModel, Precedent, Precedents, Reason, Scene, Site, Verdict, check_viable};
 
 use crate::ReplayOptions;
 pub use candidate::{Candidate, Party};
@@ -41,9 +41,15 @@ pub enum Builtin {
 
 impl Builtin {
     /// Whether the policy would inline a call, were there no deferral.
-    pub(crate) fn precedent(self, costs: &mut CostModel, scene: &Scene, site: Site) -> Precedent {
+    pub(crate) fn precedent(
+        self,
+        costs: &mut CostModel,
+        scene: &Scene,
+        site: Site,
+        known: &mut Precedents,
+    ) -> Precedent {
         match self {
-            Self::ByCost => costs.precedent(scene, site),
+            Self::ByCost => costs.precedent(scene, site, known),
             Self::MandatoryOnly => Precedent::by_attributes(scene, site, is_demanded(costs, scene, site)),
         }
     }

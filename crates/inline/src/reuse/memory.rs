@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use optsim_analysis::{BlockFrequencies, GroupEdges, UseChanges};
-use optsim_inline_cost::{Precedent, Site};
+use optsim_inline_cost::{Precedent, Precedents, Site};
 use optsim_ir::{Attr, AttrList, BlockId, Global, GlobalId, InstId, id};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -79,6 +79,8 @@ pub(crate) struct Facts {
     pub(crate) edges: Option<GroupEdges>,
     /// As they are when computed anew.
     pub(super) frequencies: Option<BlockFrequencies>,
+    /// Those in which it was the callee.
+    pub(super) walks: Precedents,
     /// The uses that go if it is deleted.
     pub(super) release: Option<UseChanges>,
 }

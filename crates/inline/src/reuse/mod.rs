@@ -117,7 +117,8 @@ impl<'a> Reuse<'a> {
         remarks: &mut Remarks,
     ) -> Answer {
         self.recall_frequencies(inliner, module, site.caller, question.caller);
-        let precedent = question.policy.precedent(&mut inliner.costs, &inliner.known.scene(module), site);
+        let walks = &mut self.memory.facts(question.callee).walks;
+        let precedent = question.policy.precedent(&mut inliner.costs, &inliner.known.scene(module), site, walks);
         inliner.costs.report_interruptions(&inliner.known.scene(module), site.caller, remarks);
         let others = precedent.other_functions().map(|other| self.version(other)).collect();
         let entries_before = EntryCount::of(module, site.callee);
