@@ -81,7 +81,7 @@ impl<'a> Series<'a> {
         Self { input, module: input.clone(), shared: None, previous: SecondaryMap::new() }
     }
 
-    /// Runs share most when they come in this order.
+    /// Runs share most when they come in this order: those that can share anything together, with falling thresholds.
     pub fn rank(options: &Options) -> impl Ord + use<> {
         (FxBuildHasher.hash_one(format!("{:?}", Key::of(options))), Reverse(options.cost.thresholds()))
     }

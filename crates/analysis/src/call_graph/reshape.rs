@@ -1,7 +1,6 @@
 //! How the components of a group change when one call comes or goes.
 
-use optsim_ir::GlobalId;
-use rustc_hash::FxHashSet;
+use optsim_ir::{EntitySet, GlobalId};
 
 use super::{CallGraph, ComponentId};
 
@@ -38,23 +37,25 @@ impl CallGraph {
         let between = &self.groups[group][first..=last];
 
         // What does not lead to the caller can go before it.
-        let mut leading = FxHashSet::from_iter([caller]);
+        let mut leading = EntitySet::with_capacity(self.components.len());
+        leading.insert(caller);
         for &component in between {
-            if self.called_from(component).any(|called| leading.contains(&called)) {
+            if self.called_from(component).any(|called| leading.contains(called)) {
                 leading.insert(component);
             }
         }
-        let (mut after, mut order): (Vec<_>, Vec<_>) = between.iter().partition(|it| leading.contains(it));
+        let (mut after, mut order): (Vec<_>, Vec<_>) = between.iter().partition(|it| leading.contains(**it));
 
         // Of the rest, what the callee leads to is on the cycle.
-        if leading.contains(&callee) {
-            let mut reached = FxHashSet::from_iter([callee, caller]);
+        if leading.contains(callee) {
+            let mut reached = EntitySet::with_capacity(self.components.len());
+            reached.extend([callee, caller]);
             for component in after.iter().rev() {
-                if reached.contains(component) {
+                if reached.contains(*component) {
                     reached.extend(self.called_from(*component));
                 }
             }
-            for joined in after.extract_if(.., |it| reached.contains(it)).filter(|it| *it != callee) {
+            for joined in after.extract_if(.., |it| reached.contains(*it)).filter(|it| *it != callee) {
                 let members = std::mem::take(&mut self.components[joined].members);
                 members.iter().for_each(|member| self.component_of[*member] = Some(callee));
                 self.components[callee].members.extend(members);

@@ -51,7 +51,7 @@ impl<'a, S: Sink> Ledger<'a, S> {
     }
 
     /// Passes on an event that changes neither number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note(&mut self, event: Event) {
         self.sink.record(event);
     }

@@ -167,11 +167,17 @@ impl<'a, 'm> ComponentInliner<'a, 'm> {
     /// Unrolling another component's cycle into this caller gets dearer with each turn.
     fn raise_costs_in_cycle(&mut self, module: &mut Module, inlined: Site, exposed: &Exposed) {
         let cycle = self.walk.graph().component_of(inlined.callee);
+        if cycle == self.walk.current() {
+            return;
+        }
+        let multiplier = exposed.multiplier.wrapping_mul(self.inliner.settings.options.cycle_multiplier);
+        let mut attribute = None;
         for &site in &exposed.sites {
-            if cycle != self.walk.current() && cycle == self.walk.graph().component_of(site.callee) {
-                let multiplier = exposed.multiplier.wrapping_mul(self.inliner.settings.options.cycle_multiplier);
-                let [key, value] = [COST_MULTIPLIER_ATTRIBUTE, &multiplier.to_string()].map(|text| module.symbol(text));
-                self.mark(module, site, Attr::String(key, value));
+            if cycle == self.walk.graph().component_of(site.callee) {
+                let spell =
+                    || Attr::String(module.symbol(COST_MULTIPLIER_ATTRIBUTE), module.symbol(multiplier.to_string()));
+                let attribute = *attribute.get_or_insert_with(spell);
+                self.mark(module, site, attribute);
             }
         }
     }
