@@ -27,7 +27,7 @@ fn samples() -> Vec<String> {
 
 /// Replaces, drops or repeats a word, a line or a byte.
 fn mutate(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
-    let separator = [b' ', b'\n', b','][rng.usize(..3)];
+    let separator = b" \n,"[rng.usize(..3)];
     let mut parts: Vec<&[u8]> = text.split(|byte| *byte == separator).collect();
     let (at, other) = (rng.usize(..parts.len()), parts[rng.usize(..parts.len())]);
     match rng.u8(..4) {

@@ -30,7 +30,7 @@ pub struct Precedent {
     /// Whether it is a no by attributes, which holds whatever the callee's body is.
     pub is_ban: bool,
     /// None, if attributes gave the answer. The call's own walk comes first, then those nested in it.
-    walks: SmallVec<[Walked; 1]>,
+    walks: SmallVec<Walked, 1>,
 }
 
 #[derive(Clone, Debug)]
@@ -82,7 +82,7 @@ struct Headroom {
     cost: i64,
     threshold: i64,
     /// The highest cost under each threshold that the walk has had.
-    peaks: SmallVec<[Peak; 3]>,
+    peaks: SmallVec<Peak, 3>,
     has_override: bool,
     nested: Vec<Site>,
     has_searched_caller: bool,
@@ -159,7 +159,7 @@ impl CostModel {
         if is_small || site.caller == site.callee || benefit::applies(scene, options, site).is_ok() {
             return None;
         }
-        let mut roots = SmallVec::<[_; 8]>::new();
+        let mut roots = SmallVec::<_, 8>::new();
         let anonymous = |Argument { value, pointer }| {
             roots.push(pointer.map(|pointer| pointer.root));
             let pointer = pointer.zip(roots.iter().position(|root| Some(root) == roots.last()));
@@ -186,7 +186,7 @@ impl CostModel {
             let start = standing.threshold(&self.rules.options);
             Walked { callee: site.callee, standing, thresholds: start..=start }
         };
-        let mut walks: SmallVec<[_; 1]> = SmallVec::from_iter([walked(site, false)]);
+        let mut walks: SmallVec<_, 1> = SmallVec::from_iter([walked(site, false)]);
         walks.extend(headroom.nested.drain(..).map(|nested| walked(nested, true)));
 
         let (inlines, start) = (assessment.verdict.inlines(), *walks[0].thresholds.start());

@@ -145,7 +145,7 @@ pub struct Global {
     /// The name of its comdat.
     pub comdat: Option<Symbol>,
     /// Its metadata, `!dbg` included. A kind may repeat.
-    pub attachments: SmallVec<[Attachment; 2]>,
+    pub attachments: SmallVec<Attachment, 2>,
     /// Where its definition starts in the source.
     pub offset: u32,
     /// What sort of global it is.
@@ -215,7 +215,7 @@ pub struct Variable {
     /// Its `code_model`.
     pub code_model: Option<Symbol>,
     /// Its sanitizer settings, in order.
-    pub sanitizers: SmallVec<[Sanitizer; 4]>,
+    pub sanitizers: SmallVec<Sanitizer, 4>,
     /// Its attributes.
     pub attrs: AttrSet,
 }

@@ -89,7 +89,7 @@ pub enum Type {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StructBody {
     /// Their types.
-    pub fields: SmallVec<[TypeId; 4]>,
+    pub fields: SmallVec<TypeId, 4>,
     /// Whether they stand without padding.
     pub packed: bool,
 }
@@ -109,7 +109,7 @@ pub struct Signature {
     /// What it returns.
     pub result: TypeId,
     /// Its fixed parameters.
-    pub params: SmallVec<[TypeId; 6]>,
+    pub params: SmallVec<TypeId, 6>,
     /// Whether more may follow.
     pub variadic: bool,
 }

@@ -17,7 +17,7 @@ pub struct TypedOperand {
 impl Body {
     /// Operands with their types.
     #[inline]
-    pub fn typed_operands(&self, context: &Context, operands: &[Value]) -> SmallVec<[TypedOperand; 8]> {
+    pub fn typed_operands(&self, context: &Context, operands: &[Value]) -> SmallVec<TypedOperand, 8> {
         operands
             .iter()
             .map(|value| TypedOperand { ty: self.type_of(context, *value), constant: value.as_const() })
@@ -76,7 +76,7 @@ struct Rules<'a> {
 impl Rules<'_> {
     fn result(&self, operands: &[TypedOperand], written: TypeId) -> Checked {
         let context = self.context;
-        let types: SmallVec<[TypeId; 8]> = operands.iter().map(|operand| operand.ty).collect();
+        let types: SmallVec<TypeId, 8> = operands.iter().map(|operand| operand.ty).collect();
         match (self.op, &types[..]) {
             (Op::Binary(op), &[left, right]) => {
                 self.same(left, right)?;

@@ -37,7 +37,7 @@ struct Account {
     /// What inlining has added to the function's body.
     added: u64,
     /// The callees that were inlined into it, less repeats in a row.
-    callees: SmallVec<[GlobalId; 4]>,
+    callees: SmallVec<GlobalId, 4>,
     /// Its name, once the module no longer has it.
     last_name: Option<Text>,
 }

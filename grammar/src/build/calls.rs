@@ -127,7 +127,7 @@ impl Builder<'_> {
 
     /// Reads a call of `llvm.dbg.*` as the record with the same operands, and says whether it has a record's shape.
     fn debug_call(&mut self, kind: DebugKind, location: MdId) -> bool {
-        let mut operands = SmallVec::<[Value; 8]>::from_slice(&self.inst.operands[1..]);
+        let mut operands = SmallVec::<Value, 8>::from(&self.inst.operands[1..]);
         let arg_list = self.inst.arg_list.clone().map(|list| list.start - 1..list.end - 1);
         // Before LLVM 6, `llvm.dbg.value` had an offset, which compilers left at 0.
         if arg_list.is_none() && operands.get(1) == Some(&self.context.i64(0).into()) {

@@ -9,7 +9,7 @@ use crate::build::{Chunk, Definition, GroupUse};
 pub(super) struct Groups(FxHashMap<u32, AttrSet>);
 
 fn sum(context: &Context, sets: impl Iterator<Item = AttrSet>) -> AttrSet {
-    match &sets.collect::<SmallVec<[_; 2]>>()[..] {
+    match &sets.collect::<SmallVec<_, 2>>()[..] {
         [only] => *only,
         sets => AttrSet::new(context, &sets.iter().flat_map(|set| set.attrs(context)).copied().collect::<Vec<_>>()),
     }

@@ -80,7 +80,7 @@ fn furthest_from(body: &Body, start: BlockId, places: &[usize]) -> BlockId {
     while let Some(block) = pending.pop() {
         if seen.insert(block) {
             last = block;
-            let mut successors: SmallVec<[_; 4]> = body.successors(block).collect();
+            let mut successors: SmallVec<_, 4> = body.successors(block).collect();
             successors.sort_unstable_by_key(|successor| places[successor.index()]);
             pending.extend(successors);
         }

@@ -17,7 +17,7 @@ fn tagged_node(context: &Context, tag: &str, operands: impl IntoIterator<Item = 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BranchWeights {
     /// The weights, in the order of the successors.
-    pub weights: SmallVec<[u32; 2]>,
+    pub weights: SmallVec<u32, 2>,
     /// Whether they come from `llvm.expect` and not from a run.
     pub expected: bool,
 }

@@ -47,7 +47,7 @@ impl Target {
         let entries = u64::try_from(most.abs_diff(least)).map_or(u64::MAX, |span| span.saturating_add(1));
 
         if entries <= module.data_layout().index_bits(0).into() {
-            let mut targets: SmallVec<[_; 16]> = body.cases(switch).map(|(_, target)| target).collect();
+            let mut targets: SmallVec<_, 16> = body.cases(switch).map(|(_, target)| target).collect();
             targets.sort_unstable();
             targets.dedup();
             // Each target costs a mask test, so masks pay off only with enough cases for each.

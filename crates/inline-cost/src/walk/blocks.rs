@@ -47,7 +47,7 @@ impl Blocks {
     fn fold_branch(&mut self, body: &Body, block: BlockId, taken: BlockId) {
         self.enqueue(taken);
         self.states.get_mut(block.index()).only_successor = Some(taken);
-        let mut cut: SmallVec<[_; 16]> = body.successors(block).filter(|to| *to != taken).collect();
+        let mut cut: SmallVec<_, 16> = body.successors(block).filter(|to| *to != taken).collect();
         while let Some(to) = cut.pop() {
             let live =
                 self.states.get_mut(to.index()).live_edges.get_or_insert_with(|| body.predecessors(to).count() as u32);

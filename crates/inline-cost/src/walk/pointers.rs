@@ -45,7 +45,7 @@ impl<S: Sink> Walk<'_, S> {
         if !indices.iter().all(|index| self.values.constant(*index).is_some()) {
             self.escape(pointer);
             let indices = indices.iter().map(|index| self.values.resolved(*index));
-            let operands: SmallVec<[_; 4]> = std::iter::once(pointer).chain(indices).collect();
+            let operands: SmallVec<_, 4> = std::iter::once(pointer).chain(indices).collect();
             return self
                 .request
                 .target

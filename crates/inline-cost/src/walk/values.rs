@@ -128,7 +128,7 @@ impl<S: Sink> Walk<'_, S> {
         if !operands.clone().all(|operand| operand.is_some()) {
             return None;
         }
-        let folded = fold::inst(self.module, &self.body[inst], &operands.flatten().collect::<SmallVec<[_; 8]>>())?;
+        let folded = fold::inst(self.module, &self.body[inst], &operands.flatten().collect::<SmallVec<_, 8>>())?;
         Some(self.resolve(inst, folded))
     }
 }

@@ -12,7 +12,7 @@ use crate::act::{caller_body, site_at};
 #[derive(Clone, Debug)]
 pub(crate) struct Exposed {
     /// The new calls of defined functions, from the last to the first.
-    pub(crate) sites: SmallVec<[Site; 4]>,
+    pub(crate) sites: SmallVec<Site, 4>,
     /// The cost multiplier that the inlined call had.
     pub(crate) multiplier: i32,
     /// See [`Inlined::size`].
@@ -27,7 +27,7 @@ pub(crate) fn expose(module: &mut Module, site: Site, inlined: &Inlined, uses: &
         let callee = site_at(module, caller, call).map(|site| site.callee).or_else(|| devirtualized(module, uses))?;
         module.body(callee).and(Some(Site { caller, call, callee }))
     };
-    let sites: SmallVec<_> = inlined.calls.iter().rev().filter_map(defined).collect();
+    let sites: SmallVec<_, _> = inlined.calls.iter().rev().filter_map(defined).collect();
     let multiplier = || {
         let attrs = caller_body(module, site)[site.call].op.call()?.attrs.function(module);
         attrs.string(module, COST_MULTIPLIER_ATTRIBUTE)?.to_str().ok()?.parse().ok()

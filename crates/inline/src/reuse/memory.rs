@@ -57,7 +57,7 @@ pub(super) struct Ban {
 pub(super) struct Answer {
     pub(super) precedent: Precedent,
     /// The versions of the precedent's other functions.
-    pub(super) others: SmallVec<[Version; 2]>,
+    pub(super) others: SmallVec<Version, 2>,
     /// None if the call was left, for whatever reason.
     pub(super) inlining: Option<Inlining>,
 }

@@ -204,8 +204,8 @@ impl AttrList {
 
     /// The list of these sets.
     pub fn new(context: &Context, function: AttrSet, result: AttrSet, params: &[AttrSet]) -> Self {
-        let mut sets = SmallVec::<[AttrSet; 12]>::from_slice(&[function, result]);
-        sets.extend_from_slice(params);
+        let mut sets = SmallVec::<AttrSet, 12>::from([function, result]);
+        sets.extend_from_slice_copy(params);
         Self::intern(context, &sets)
     }
 
@@ -226,7 +226,7 @@ impl AttrList {
     }
 
     fn map_slot(self, context: &Context, slot: usize, change: impl FnOnce(AttrSet) -> AttrSet) -> Self {
-        let mut sets = SmallVec::<[AttrSet; 12]>::from_slice(self.sets(context));
+        let mut sets = SmallVec::<AttrSet, 12>::from(self.sets(context));
         sets.resize(sets.len().max(slot + 1), AttrSet::EMPTY);
         sets[slot] = change(sets[slot]);
         Self::intern(context, &sets)

@@ -209,7 +209,7 @@ impl Body {
         let new = self.create_block(name);
         self.place_block(new, self.next_block(old));
         self.move_tail(first, new, None);
-        for successor in self.successors(new).collect::<smallvec::SmallVec<[_; 4]>>() {
+        for successor in self.successors(new).collect::<smallvec::SmallVec<_, 4>>() {
             self.retarget_phis(successor, old, new);
         }
         new

@@ -298,7 +298,7 @@ impl Body {
     pub fn set_attachment(&mut self, inst: InstId, kind: impl Into<AttachmentKind>, node: Option<MdId>) {
         let kind = kind.into();
         let others = self.attachments(inst).iter().copied().filter(|attachment| attachment.kind != kind);
-        let all: smallvec::SmallVec<[_; 8]> = others.chain(node.map(|node| Attachment { kind, node })).collect();
+        let all: smallvec::SmallVec<_, 8> = others.chain(node.map(|node| Attachment { kind, node })).collect();
         self.set_attachments(inst, &all);
     }
 

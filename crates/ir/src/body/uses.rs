@@ -157,7 +157,7 @@ impl Body {
             self.insts[inst].operands.len += more.len() as u32;
             wanted.for_each(|slot| self.link(slot));
         } else {
-            let all: SmallVec<[Value; 8]> = self.operands(inst).iter().chain(more).copied().collect();
+            let all: SmallVec<Value, 8> = self.operands(inst).iter().chain(more).copied().collect();
             self.truncate_operands(inst, 0);
             self.allocate_operands(inst, &all, all.len() + used.len());
         }
@@ -212,16 +212,16 @@ impl Body {
 
     /// A phi's value for each incoming edge.
     pub fn incoming(&self, phi: InstId) -> impl DoubleEndedIterator<Item = (Value, BlockId)> + Clone {
-        self.operands(phi).chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].as_block()?)))
+        self.operands(phi).as_chunks().0.iter().filter_map(|&[value, block]| Some((value, block.as_block()?)))
     }
 
     /// Which of a phi's entries are for edges from one block, in order.
-    pub fn entries_from(&self, phi: InstId, from: BlockId) -> SmallVec<[usize; 2]> {
+    pub fn entries_from(&self, phi: InstId, from: BlockId) -> SmallVec<usize, 2> {
         // One of the two lists may be very long: the phi's entries, or the block's mentions. So both are searched in
         // step, until either ends.
         let mut mentions = self.uses_from(self.blocks[from].first_mention);
-        let (mut by_entry, mut by_mention) = (SmallVec::new(), SmallVec::<[_; 2]>::new());
-        for (entry, pair) in self.operands(phi).chunks_exact(2).enumerate() {
+        let (mut by_entry, mut by_mention) = (SmallVec::new(), SmallVec::<_, 2>::new());
+        for (entry, pair) in self.operands(phi).as_chunks::<2>().0.iter().enumerate() {
             let Some(mention) = mentions.next() else {
                 by_mention.sort_unstable();
                 return by_mention;
@@ -234,7 +234,8 @@ impl Body {
 
     /// A switch's cases, without the default.
     pub fn cases(&self, switch: InstId) -> impl DoubleEndedIterator<Item = (ConstId, BlockId)> + Clone {
-        self.operands(switch)[2..].chunks_exact(2).filter_map(|pair| Some((pair[0].as_const()?, pair[1].as_block()?)))
+        let (cases, _) = self.operands(switch)[2..].as_chunks();
+        cases.iter().filter_map(|&[value, block]| value.as_const().zip(block.as_block()))
     }
 
     /// Makes the phis of `block` name `new` wherever they name the predecessor `old`.

@@ -49,7 +49,7 @@ impl Writer<'_> {
                 self.put("(").ty(context.constant_type(low)).put(" ").integer(low).put(", ").integer(high).put(")")
             }
             Attr::Initializes(bounds) => {
-                let ranges = context.constant(bounds).operands().chunks_exact(2);
+                let ranges = context.constant(bounds).operands().as_chunks::<2>().0;
                 self.put("(").list(", ", ranges, |out, range| {
                     out.put("(").integer(range[0]).put(", ").integer(range[1]).put(")")
                 });

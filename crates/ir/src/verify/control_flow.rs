@@ -50,10 +50,10 @@ impl Verifier<'_> {
         if body.phis(block).next().is_none() {
             return Ok(());
         }
-        let mut predecessors: SmallVec<[BlockId; 8]> = body.predecessors(block).collect();
+        let mut predecessors: SmallVec<BlockId, 8> = body.predecessors(block).collect();
         predecessors.sort_unstable();
         for phi in body.phis(block) {
-            let mut incoming: SmallVec<[(Value, BlockId); 8]> = body.incoming(phi).collect();
+            let mut incoming: SmallVec<(Value, BlockId), 8> = body.incoming(phi).collect();
             incoming.sort_unstable_by_key(|(_, from)| *from);
             let matches_edges = incoming.iter().map(|(_, from)| from).eq(&predecessors);
             self.require(matches_edges, phi, "a `phi` needs one entry for each edge into its block, and no others")?;

@@ -60,7 +60,7 @@ impl<'a> Locations<'a> {
         sort: Sort,
         step: impl Fn(MdId) -> Result<Option<MdId>, Broken>,
     ) -> Result<(), Broken> {
-        let (mut next, mut links) = (Some(first), SmallVec::<[MdId; 8]>::new());
+        let (mut next, mut links) = (Some(first), SmallVec::<MdId, 8>::new());
         while let Some(id) = next.filter(|id| self.passed[id.index()].load(Relaxed) != sort as u8) {
             links.push(id);
             next = step(id)?;

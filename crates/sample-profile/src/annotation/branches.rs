@@ -26,7 +26,7 @@ pub(super) fn annotate(module: &mut Module, visit: &mut Visit<'_>, block: BlockI
     let is_branch = |&inst: &InstId| matches!(body[inst].op, Op::Br | Op::Switch | Op::IndirectBr);
     let Some(branch) = body.terminator(block).filter(is_branch) else { return };
     let weigh = |next| Successor { block: next, weight: weights.of_edge(block, next).try_into().unwrap_or(u32::MAX) };
-    let successors: SmallVec<[_; 2]> = body.successors(block).map(weigh).collect();
+    let successors: SmallVec<_, 2> = body.successors(block).map(weigh).collect();
     if successors.len() == 1 {
         return;
     }

@@ -29,7 +29,7 @@ struct Ends {
 pub(crate) struct FlowGraph {
     ends: PrimaryMap<Edge, Ends>,
     outgoing: PrimaryMap<Node, Range<u32>>,
-    incoming: SecondaryMap<Node, SmallVec<[Edge; 4]>>,
+    incoming: SecondaryMap<Node, SmallVec<Edge, 4>>,
 }
 
 impl FlowGraph {

@@ -65,7 +65,7 @@ impl Inlining<'_> {
     pub(super) fn copy_reachable_blocks(&mut self) {
         let source = self.source;
         // A block is only reached after its dominators, so every operand but a phi's is copied before its user.
-        let mut pending: SmallVec<[BlockId; 16]> = SmallVec::from_elem(source.entry(), 1);
+        let mut pending: SmallVec<BlockId, 16> = SmallVec::from([source.entry()]);
         while let Some(block) = pending.pop() {
             if self.copies.blocks[block.index()].is_none() {
                 self.copy_block(block);
@@ -76,7 +76,7 @@ impl Inlining<'_> {
             }
         }
         let copied = |this: &Self, block: BlockId| Some((block, this.copies.blocks[block.index()]?));
-        let pairs: SmallVec<[_; 16]> = source.blocks().filter_map(|block| copied(self, block)).collect();
+        let pairs: SmallVec<_, 16> = source.blocks().filter_map(|block| copied(self, block)).collect();
         for &(block, copy) in &pairs {
             self.body.place_block(copy, None);
             self.connect(block, copy);
@@ -101,7 +101,7 @@ impl Inlining<'_> {
         let source = self.source;
         let copy = self.body.create_block(source.name(block).inlined());
         self.copies.blocks[block.index()] = Some(copy);
-        let mut operands = SmallVec::<[Value; 8]>::new();
+        let mut operands = SmallVec::<Value, 8>::new();
         for original in source.insts(block) {
             let inst = &source[original];
             operands.clear();
@@ -166,7 +166,7 @@ impl Inlining<'_> {
             return self.make_branch(terminator, &[self.translate(only.into())]);
         }
         let operands = source.terminator(block).map_or(&[][..], |original| source.operands(original));
-        let operands: SmallVec<[_; 8]> = operands.iter().map(|operand| self.translate(*operand)).collect();
+        let operands: SmallVec<_, 8> = operands.iter().map(|operand| self.translate(*operand)).collect();
         self.body.set_operands(terminator, &operands);
     }
 
@@ -185,7 +185,7 @@ impl Inlining<'_> {
         lost.sort_unstable();
 
         for original in source.phis(block) {
-            let mut entries: SmallVec<[_; 8]> = source.incoming(original).collect();
+            let mut entries: SmallVec<_, 8> = source.incoming(original).collect();
             for index in (0..entries.len()).rev() {
                 let (value, from) = entries[index];
                 match self.copies.blocks[from.index()] {
@@ -194,7 +194,7 @@ impl Inlining<'_> {
                 }
             }
             remove_entries(&mut entries, &lost);
-            let operands: SmallVec<[_; 16]> =
+            let operands: SmallVec<_, 16> =
                 entries.into_iter().flat_map(|(value, from)| [value, from.into()]).collect();
             if let Some(phi) = self.copies.of(self.body, original) {
                 self.body.set_operands(phi, &operands);
@@ -204,7 +204,7 @@ impl Inlining<'_> {
 }
 
 /// Removes a phi's first entry from each of `lost` in turn. As in LLVM, the last entry takes its place.
-fn remove_entries(entries: &mut SmallVec<[(Value, BlockId); 8]>, lost: &[BlockId]) {
+fn remove_entries(entries: &mut SmallVec<(Value, BlockId), 8>, lost: &[BlockId]) {
     if lost.is_empty() {
         return;
     }

@@ -68,7 +68,7 @@ impl Inlining<'_> {
 
     /// Tells the phis of `block` that one edge from `from` is gone, and drops those that have nothing left to choose.
     pub(super) fn remove_edge(&mut self, from: BlockId, block: BlockId) {
-        for phi in self.body.phis(block).collect::<SmallVec<[_; 8]>>() {
+        for phi in self.body.phis(block).collect::<SmallVec<_, 8>>() {
             let place = self.body.entries_from(phi, from).first().copied();
             place.into_iter().for_each(|place| self.remove_pair(phi, 2 * place));
             let mut values = self.body.incoming(phi).map(|(value, _)| value).filter(|value| *value != phi.into());
@@ -100,7 +100,7 @@ impl Inlining<'_> {
         result: TypeId,
         args: &[Value],
     ) -> InstId {
-        let params: SmallVec<[_; 4]> = args.iter().map(|arg| self.body.type_of(self.module, *arg)).collect();
+        let params: SmallVec<_, 4> = args.iter().map(|arg| self.body.type_of(self.module, *arg)).collect();
         let callee = self.module.declare_intrinsic(intrinsic, result, &params);
         self.insert_call(before, callee, args)
     }
@@ -109,7 +109,7 @@ impl Inlining<'_> {
     pub(super) fn insert_call(&mut self, before: InstId, callee: GlobalId, args: &[Value]) -> InstId {
         let signature = self.module.global(callee).value_type;
         let call = Inst::new(Op::Call(Call::new(signature, args.len())), self.module.signature(signature).result);
-        let operands: SmallVec<[_; 8]> = [self.module.address_of(callee).into()].iter().chain(args).copied().collect();
+        let operands: SmallVec<_, 8> = [self.module.address_of(callee).into()].iter().chain(args).copied().collect();
         self.body.insert_inst(before, call.at(self.body[before].location), &operands)
     }
 

@@ -53,7 +53,7 @@ impl Relocator {
 
     /// The chain that starts at `innermost`, with `outermost` added at its far end.
     fn chain(&mut self, context: &Context, innermost: MdId, outermost: MdId) -> MdId {
-        let (mut unseen, mut next) = (SmallVec::<[MdId; 8]>::new(), Some(innermost));
+        let (mut unseen, mut next) = (SmallVec::<MdId, 8>::new(), Some(innermost));
         while let Some(step) = next.filter(|step| !self.distinct.contains_key(step)) {
             unseen.push(step);
             next = context.location(step).inlined_at;
@@ -76,7 +76,7 @@ impl Relocator {
             MdValue::Node(node) if context.as_location(node).is_some() => MdValue::Node(self.location(context, node)),
             other => other,
         };
-        let properties: SmallVec<[_; 4]> = context.md_operands(id).skip(1).map(relocated).collect();
+        let properties: SmallVec<_, 4> = context.md_operands(id).skip(1).map(relocated).collect();
         let fields =
             |own| [MdValue::Node(own)].into_iter().chain(properties).map(|value| Field { key: None, value }).collect();
         context.add_node(NodeKind::Tuple, true, fields)
@@ -99,7 +99,7 @@ impl Inlining<'_> {
                 }
                 _ => Attachment { kind, node },
             };
-            self.body.set_attachments(copy, &attachments.iter().map(translate).collect::<SmallVec<[_; 8]>>());
+            self.body.set_attachments(copy, &attachments.iter().map(translate).collect::<SmallVec<_, 8>>());
         }
         match self.body[copy].location {
             Some(own) if !relocator.flatten => self.body[copy].location = Some(relocator.location(module, own)),

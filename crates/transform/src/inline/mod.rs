@@ -151,7 +151,7 @@ struct Inlining<'a> {
     /// The call's signature and attributes.
     details: Call,
     /// What stands for each parameter in the copy, then any variadic arguments.
-    args: SmallVec<[Value; 8]>,
+    args: SmallVec<Value, 8>,
     copies: Copies,
     relocator: Relocator,
 }
@@ -213,7 +213,7 @@ impl Inlining<'_> {
     }
 
     /// The blocks of the copy, in order. They run to the end of the caller until the copy is spliced in.
-    fn new_blocks(&self) -> SmallVec<[BlockId; 16]> {
+    fn new_blocks(&self) -> SmallVec<BlockId, 16> {
         successors(Some(self.copies.entry), |block| self.body.next_block(*block)).collect()
     }
 

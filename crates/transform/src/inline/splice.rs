@@ -99,7 +99,7 @@ impl Inlining<'_> {
         self.body.set_name(block, name);
         let before: Vec<_> = self.body.insts(block).take_while(|inst| *inst != call).collect();
         before.into_iter().for_each(|inst| self.body.place_inst(inst, head, None));
-        let edges: SmallVec<[_; 4]> = self.body.uses(block).collect();
+        let edges: SmallVec<_, 4> = self.body.uses(block).collect();
         edges.into_iter().rev().for_each(|edge| self.body.set_operand(edge.user, edge.operand, head));
         [head, block]
     }

@@ -51,7 +51,7 @@ impl Inlining<'_> {
 
     /// Keeps one edge to `only`, and removes all others out of `block`.
     fn go_only_to(&mut self, block: BlockId, only: BlockId) {
-        let mut dropped: SmallVec<[_; 4]> = self.body.successors(block).collect();
+        let mut dropped: SmallVec<_, 4> = self.body.successors(block).collect();
         dropped.iter().position(|to| *to == only).map(|kept| dropped.remove(kept));
         dropped.into_iter().for_each(|to| self.remove_edge(block, to));
         self.make_branch(self.terminator(block), &[only.into()]);
@@ -115,14 +115,14 @@ impl Inlining<'_> {
     fn drop_unreachable(&mut self, blocks: &[BlockId]) {
         let first = self.copies.entry.index();
         let mut reached = vec![false; self.body.block_bound() - first];
-        let mut pending: SmallVec<[BlockId; 16]> = SmallVec::from_elem(self.copies.entry, 1);
+        let mut pending: SmallVec<BlockId, 16> = SmallVec::from([self.copies.entry]);
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut reached[block.index() - first], true) {
                 pending.extend(self.body.successors(block));
             }
         }
         for &block in blocks.iter().filter(|block| !reached[block.index() - first]) {
-            let successors: SmallVec<[_; 4]> = self.body.successors(block).collect();
+            let successors: SmallVec<_, 4> = self.body.successors(block).collect();
             successors.into_iter().for_each(|to| self.remove_edge(block, to));
             while let Some(last) = self.body.last_inst(block) {
                 self.erase(last);
@@ -158,7 +158,7 @@ impl Inlining<'_> {
 
     /// Moves all of `block` to the end of `onto`, and erases it.
     pub(super) fn append_block(&mut self, block: BlockId, onto: BlockId) {
-        let mut successors: SmallVec<[_; 4]> = self.body.successors(block).collect();
+        let mut successors: SmallVec<_, 4> = self.body.successors(block).collect();
         successors.sort_unstable();
         successors.dedup();
         successors.into_iter().for_each(|successor| self.body.retarget_phis(successor, block, onto));

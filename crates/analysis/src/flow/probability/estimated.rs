@@ -48,7 +48,7 @@ struct Pending {
 
 /// The edges out of a block or a cycle. A weight never changes, so each edge is dropped once its weight is seen.
 struct WaysOn {
-    unweighed: SmallVec<[BlockId; 4]>,
+    unweighed: SmallVec<BlockId, 4>,
     heaviest: Option<Weight>,
 }
 
@@ -205,7 +205,7 @@ impl<'a> Estimates<'a> {
             is_informed |= weight.is_some();
             weight.unwrap_or(ORDINARY)
         };
-        let mut weights: SmallVec<[_; 4]> = self.body.successors(block).map(weigh).collect();
+        let mut weights: SmallVec<_, 4> = self.body.successors(block).map(weigh).collect();
         (is_informed && weights.iter().any(|weight| *weight != NEVER)).then(|| {
             fit_sum(&mut weights, AT_MOST_ONCE);
             in_proportion(&weights)

@@ -12,7 +12,7 @@ const NEXT_TO_NEVER: Probability = Probability(1);
 pub(super) fn odds(module: &Module, body: &Body, block: BlockId, estimates: &Estimates) -> Option<Odds> {
     let branch = body.terminator(block).filter(|branch| !matches!(body[*branch].op, Op::CatchSwitch { .. }))?;
     let mut weights = BranchWeights::of(module, body, branch)?.weights;
-    let doomed: SmallVec<[bool; 8]> = body.successors(block).map(|to| estimates.is_never_taken(block, to)).collect();
+    let doomed: SmallVec<bool, 8> = body.successors(block).map(|to| estimates.is_never_taken(block, to)).collect();
     if weights.len() != doomed.len() {
         return None;
     }

@@ -56,7 +56,7 @@ impl fmt::Display for Probability {
 }
 
 /// One probability for each successor of a block.
-type Odds = SmallVec<[Probability; 4]>;
+type Odds = SmallVec<Probability, 4>;
 
 /// Odds in proportion to weights, of which at least one is not 0.
 fn in_proportion(weights: &[u32]) -> Odds {

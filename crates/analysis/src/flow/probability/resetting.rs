@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::{LoopId, Loops, fold};
 
 /// The successors of `block`, in the loop `id`, that feed its condition a constant with which it goes the other way.
-pub(super) fn arms(module: &Module, body: &Body, loops: &Loops, id: LoopId, block: BlockId) -> SmallVec<[BlockId; 2]> {
+pub(super) fn arms(module: &Module, body: &Body, loops: &Loops, id: LoopId, block: BlockId) -> SmallVec<BlockId, 2> {
     let mut found = SmallVec::new();
     let Some(branch) = body.terminator(block).filter(|branch| matches!(body[*branch].op, Op::Br)) else { return found };
     let &[Value::Inst(condition), Value::Block(if_true), Value::Block(if_false)] = body.operands(branch) else {
@@ -16,7 +16,7 @@ pub(super) fn arms(module: &Module, body: &Body, loops: &Loops, id: LoopId, bloc
     let Some(test) = Test::of(body, condition, is_inside) else { return found };
 
     let mut seen = rustc_hash::FxHashSet::default();
-    let mut pending = SmallVec::<[_; 8]>::from_slice(&[test.phi]);
+    let mut pending = SmallVec::<_, 8>::from([test.phi]);
     while let Some(phi) = pending.pop() {
         for (value, from) in body.incoming(phi).filter(|(_, from)| loops.contains(id, *from)) {
             match value {
@@ -36,7 +36,7 @@ pub(super) fn arms(module: &Module, body: &Body, loops: &Loops, id: LoopId, bloc
 struct Test {
     phi: InstId,
     /// From the comparison back to the phi. Each has the next as its left operand, and a constant as its right.
-    steps: SmallVec<[InstId; 4]>,
+    steps: SmallVec<InstId, 4>,
 }
 
 impl Test {

@@ -1,7 +1,7 @@
 //! What a pointer points into.
 
 use optsim_ir::{Attr, AttrKind, CastOp, Constant, Flags, InstId, Op, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Facts;
 use crate::fold::{constant_offset, gep_offset};
@@ -58,9 +58,9 @@ impl Facts<'_> {
     }
 
     /// Every object that a pointer may be derived from, through selects and phis. None if there are too many.
-    pub fn underlying_objects(self, pointer: Value) -> Option<SmallVec<[Value; 4]>> {
-        let mut pending: SmallVec<[Value; 8]> = smallvec![pointer];
-        let (mut seen, mut objects) = (SmallVec::<[Value; 8]>::new(), SmallVec::new());
+    pub fn underlying_objects(self, pointer: Value) -> Option<SmallVec<Value, 4>> {
+        let mut pending: SmallVec<Value, 8> = SmallVec::from([pointer]);
+        let (mut seen, mut objects) = (SmallVec::<Value, 8>::new(), SmallVec::new());
         while let Some(object) = pending.pop().map(|pointer| self.underlying_object(pointer)) {
             if seen.contains(&object) {
                 continue;

@@ -132,7 +132,7 @@ impl Range {
 /// The `range` attribute of a value that has both of these, if they are such attributes.
 pub fn intersect_ranges(context: &Context, a: Attr, b: Attr) -> Option<Attr> {
     let (a, b) = (Range::of_attribute(context, a)?, Range::of_attribute(context, b)?);
-    let both = Some(a.intersection(b)).filter(|_| !a.is_disjoint(b));
+    let both = (!a.is_disjoint(b)).then(|| a.intersection(b));
     let bounds = both.map_or([0, 0], |both| [both.first, both.last().wrapping_add(1)]);
     let [start, end] = bounds.map(|bound| context.intern_int(Int::new(a.width, bound)));
     Some(Attr::Range(start, end))

@@ -65,7 +65,7 @@ pub fn inst_of_values(module: &Module, instruction: &Inst, operands: &[Value]) -
         return None;
     }
     let constants = operands.iter().filter_map(|operand| operand.as_const());
-    let constants: SmallVec<[_; 8]> = constants.map(|constant| canonical(module, constant)).collect();
+    let constants: SmallVec<_, 8> = constants.map(|constant| canonical(module, constant)).collect();
     inst(module, instruction, &constants)
 }
 
@@ -75,7 +75,7 @@ fn canonical(module: &Module, constant: ConstId) -> ConstId {
     if expr.in_range.is_some() {
         return constant;
     }
-    let operands: SmallVec<[_; 4]> = expr.operands.iter().map(|operand| canonical(module, *operand)).collect();
+    let operands: SmallVec<_, 4> = expr.operands.iter().map(|operand| canonical(module, *operand)).collect();
     let operation = Inst { flags: expr.flags, ..Inst::new(expr.op, module.constant_type(constant)) };
     inst(module, &operation, &operands).unwrap_or(constant)
 }
@@ -140,7 +140,7 @@ fn lanewise(
         let lane_of = |operand: &ConstId| {
             if module.is_vector(module.constant_type(*operand)) { pick(*operand) } else { Some(*operand) }
         };
-        scalar(lane_type, &operands.iter().map(lane_of).collect::<Option<SmallVec<[_; 4]>>>()?)
+        scalar(lane_type, &operands.iter().map(lane_of).collect::<Option<SmallVec<_, 4>>>()?)
     };
     if let Some(lane) = fold_lane(&|operand| uniform_lane(module, operand)) {
         return Some(module.splat(ty, lane));

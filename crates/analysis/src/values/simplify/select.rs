@@ -130,7 +130,7 @@ impl Simplifier<'_> {
             return None;
         }
         let replace = |operand: &Value| inner.substituted(*operand, old, new, may_refine).unwrap_or(*operand);
-        let operands: SmallVec<[Value; 4]> = self.body.operands(inst).iter().map(replace).collect();
+        let operands: SmallVec<Value, 4> = self.body.operands(inst).iter().map(replace).collect();
         if *operands == *self.body.operands(inst) || operands.iter().any(|operand| self.is_undefined(*operand)) {
             return None;
         } else if may_refine {

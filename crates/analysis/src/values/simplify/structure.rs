@@ -57,7 +57,7 @@ impl Simplifier<'_> {
             0 => return Some(base),
             1 => index,
             _ if let Some((bytes, by)) = self.with_number(BinaryOp::AShr, index) => {
-                Some(bytes).filter(|_| stride.is_power_of_two() && u128::from(stride.ilog2()) == by.unsigned())?
+                (stride.is_power_of_two() && u128::from(stride.ilog2()) == by.unsigned()).then_some(bytes)?
             }
             _ => self.with_number(BinaryOp::SDiv, index).filter(|(_, by)| by.unsigned() == stride)?.0,
         };

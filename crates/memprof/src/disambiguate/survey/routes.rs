@@ -7,7 +7,7 @@
 use optsim_ir::{GlobalId, Module, id};
 use optsim_transform::memprof::Hint;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::sites::{Match, SiteId, Sites};
 use super::tail_calls::{Chain, TailCall, TailCalls};
@@ -80,7 +80,7 @@ struct Fork {
     /// How many steps it shares with the route that it leaves.
     shared: usize,
     /// A gap, or a call after the tail calls that lead from it.
-    steps: SmallVec<[Step; 1]>,
+    steps: SmallVec<Step, 1>,
     /// How many of the context's frames are then matched.
     matched: usize,
     is_primary: bool,
@@ -120,7 +120,7 @@ impl<'a> Finder<'a> {
         let mut steps_left = STEPS_PER_SITE * (self.sites.table().len() + context.callers.len());
         let (mut routes, mut steps) = (Vec::new(), Vec::new());
         let mut forks =
-            vec![Fork { shared: 0, steps: smallvec![Step::Call(allocation)], matched: 0, is_primary: true }];
+            vec![Fork { shared: 0, steps: SmallVec::from([Step::Call(allocation)]), matched: 0, is_primary: true }];
         while let Some(fork) = forks.pop() {
             steps.truncate(fork.shared);
             steps.extend_from_slice(&fork.steps);
@@ -173,13 +173,13 @@ impl<'a> Finder<'a> {
         // A lesser match that leads nowhere is only what inlining left behind, so it is dropped.
         if previous.is_primary && most_frames.is_none() {
             let (cause, length) = gap;
-            forks.push(fork(smallvec![Step::Gap { frame: frames[0], cause }], length, true));
+            forks.push(fork(SmallVec::from([Step::Gap { frame: frames[0], cause }]), length, true));
         }
         forks
     }
 
     /// The steps by which the call at `site` gets to `callee`. After a gap, any callee will do.
-    fn steps_to(&mut self, callee: Option<GlobalId>, site: SiteId) -> Result<SmallVec<[Step; 1]>, Gap> {
+    fn steps_to(&mut self, callee: Option<GlobalId>, site: SiteId) -> Result<SmallVec<Step, 1>, Gap> {
         let called = self.sites.table()[site].callee.ok_or(Gap::Indirect(site))?;
         let tail_calls = match callee.filter(|&callee| callee != called) {
             None => Vec::new(),
@@ -197,7 +197,7 @@ impl<'a> Finder<'a> {
         tail_calls: &[TailCall],
         site: SiteId,
         called: GlobalId,
-    ) -> Result<SmallVec<[Step; 1]>, Gap> {
+    ) -> Result<SmallVec<Step, 1>, Gap> {
         if tail_calls.iter().map(|call| call.callee).chain([called]).any(|callee| self.takes_labels(callee)) {
             return Err(Gap::LabelsTaken);
         }

@@ -4,7 +4,7 @@ use optsim_ir::{Body, GlobalId, GlobalKind, InstId, KnownAttachment, MdId, Modul
 use optsim_profile::heap::Frame;
 use optsim_transform::memprof::{Hint, hint_of, stack_ids};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::ContextId;
 use crate::AllocationContext;
@@ -22,7 +22,7 @@ pub(crate) struct Site {
     pub(crate) function: GlobalId,
     pub(crate) call: InstId,
     /// Other calls in the function with the same stack and callee. No context tells them apart, so they change as one.
-    pub(crate) matching_calls: SmallVec<[InstId; 2]>,
+    pub(crate) matching_calls: SmallVec<InstId, 2>,
     /// The call's own frame and those that it was inlined through, as far as any context mentions them.
     pub(crate) stack_ids: Vec<u64>,
     /// The contexts that run through it.
@@ -35,7 +35,7 @@ pub(crate) struct Site {
 
 impl Site {
     fn new(function: GlobalId, call: InstId, callee: Option<GlobalId>) -> Self {
-        let (matching_calls, stack_ids, context_ids) = (smallvec![], Vec::new(), Vec::new());
+        let (matching_calls, stack_ids, context_ids) = (SmallVec::new(), Vec::new(), Vec::new());
         Self { function, call, matching_calls, stack_ids, context_ids, callee, is_cut_short: false }
     }
 
@@ -59,8 +59,8 @@ pub(super) struct Match {
 /// One prefix of the sites' stacks.
 #[derive(Default)]
 struct Prefix {
-    whole_stack_of: SmallVec<[SiteId; 2]>,
-    start_of: SmallVec<[SiteId; 2]>,
+    whole_stack_of: SmallVec<SiteId, 2>,
+    start_of: SmallVec<SiteId, 2>,
 }
 
 #[derive(Default)]

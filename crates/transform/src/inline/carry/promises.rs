@@ -17,7 +17,7 @@ const OF_THE_OBJECT: [AttrKind; 2] = [ReadNone, ReadOnly];
 const BINDING: [AttrKind; 4] = [NoAlias, NoUndef, Dereferenceable, DereferenceableOrNull];
 const POISONING: [AttrKind; 3] = [NonNull, Align, Range];
 
-type Attrs = SmallVec<[Attr; 8]>;
+type Attrs = SmallVec<Attr, 8>;
 
 /// What two attributes of one kind say together.
 fn stronger(context: &Context, a: Attr, b: Attr) -> Attr {
@@ -37,7 +37,7 @@ fn strengthened(context: &Context, set: AttrSet, more: &[Attr]) -> AttrSet {
     }
     AttrSet::new(
         context,
-        &set.attrs(context).iter().copied().chain(more.iter().map(joined)).collect::<SmallVec<[_; 16]>>(),
+        &set.attrs(context).iter().copied().chain(more.iter().map(joined)).collect::<SmallVec<_, 16>>(),
     )
 }
 
@@ -96,7 +96,7 @@ impl Inlining<'_> {
         if self.copies.calls.is_empty() {
             return;
         }
-        let promised: SmallVec<[_; 4]> =
+        let promised: SmallVec<_, 4> =
             (0..self.args.len()).map(|index| (of(index, &OF_THE_VALUE), of(index, &OF_THE_OBJECT))).collect();
         if promised.iter().all(|(value, object)| value.is_empty() && object.is_empty()) {
             return;

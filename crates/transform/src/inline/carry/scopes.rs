@@ -22,7 +22,7 @@ struct ScopedParameter {
     parameter: Value,
     scope: MdId,
     /// The instructions after which other pointers may be based on it, and the blocks that those lead to.
-    escapes: SmallVec<[InstId; 4]>,
+    escapes: SmallVec<InstId, 4>,
     escaped_in: EntitySet<BlockId>,
     /// Whether it has escaped by the instruction at hand.
     has_escaped: bool,
@@ -30,7 +30,7 @@ struct ScopedParameter {
 
 /// What an instruction's pointers are based on.
 struct Reach {
-    objects: SmallVec<[Value; 4]>,
+    objects: SmallVec<Value, 4>,
     /// Whether it may also touch memory that escaped pointers lead to.
     follows_escapes: bool,
 }
@@ -51,7 +51,7 @@ fn twin(context: &Context, twins: &mut FxHashMap<MdId, MdId>, node: MdId, depth:
     let translate = |operand: MdValue| {
         operand.as_node().map_or(operand, |inner| MdValue::Node(twin(context, twins, inner, depth - 1)))
     };
-    let operands: SmallVec<[_; 8]> = context.md_operands(node).skip(is_anonymous.into()).map(translate).collect();
+    let operands: SmallVec<_, 8> = context.md_operands(node).skip(is_anonymous.into()).map(translate).collect();
     let is_same = || operands.iter().zip(context.md_operands(node)).all(|(new, old)| new.as_node() == old.as_node());
     let new = match () {
         () if is_anonymous => anonymous(context, operands),
@@ -64,12 +64,12 @@ fn twin(context: &Context, twins: &mut FxHashMap<MdId, MdId>, node: MdId, depth:
 
 /// Joins lists of nodes, and makes each joined list once.
 #[derive(Default)]
-struct Lists(FxHashMap<(Option<MdId>, SmallVec<[MdId; 4]>), MdId>);
+struct Lists(FxHashMap<(Option<MdId>, SmallVec<MdId, 4>), MdId>);
 
 impl Lists {
-    fn extended(&mut self, context: &Context, list: Option<MdId>, more: SmallVec<[MdId; 4]>) -> MdId {
+    fn extended(&mut self, context: &Context, list: Option<MdId>, more: SmallVec<MdId, 4>) -> MdId {
         *self.0.entry((list, more)).or_insert_with_key(|(_, more)| {
-            let old: SmallVec<[_; 16]> = list.iter().flat_map(|list| members(context, *list)).collect();
+            let old: SmallVec<_, 16> = list.iter().flat_map(|list| members(context, *list)).collect();
             context
                 .tuple(old.iter().chain(more.iter().filter(|new| !old.contains(new))).map(|node| MdValue::Node(*node)))
         })
@@ -122,8 +122,7 @@ impl Inlining<'_> {
         let apart = scoped.iter().filter(|it| !(is_base(it) || (reach.follows_escapes && it.has_escaped)));
         let is_confined = !reach.follows_escapes && scoped.iter().filter(is_base).count() == reach.objects.len();
         let within = scoped.iter().filter(|it| is_confined && is_base(it));
-        let scopes: [SmallVec<[MdId; 4]>; 2] =
-            [apart.map(|it| it.scope).collect(), within.map(|it| it.scope).collect()];
+        let scopes: [SmallVec<MdId, 4>; 2] = [apart.map(|it| it.scope).collect(), within.map(|it| it.scope).collect()];
         for (kind, scopes) in [NoAlias, AliasScope].into_iter().zip(scopes).filter(|(_, scopes)| !scopes.is_empty()) {
             let list = lists.extended(self.module, self.body.attachment(access, kind), scopes);
             self.body.set_attachment(access, kind, Some(list));
@@ -146,7 +145,7 @@ impl Inlining<'_> {
             };
             let scope = anonymous(module, [MdValue::Node(domain), module.new_md_string(name)]);
             if self.request.options.declare_scopes {
-                let list = Value::Metadata(lists.extended(module, None, SmallVec::from_elem(scope, 1)));
+                let list = Value::Metadata(lists.extended(module, None, SmallVec::from([scope])));
                 let declaration = self.call_intrinsic(call, Intrinsic::NoaliasScopeDecl, TypeId::VOID, &[list]);
                 self.body.move_debug_records(call, declaration);
             }
@@ -157,8 +156,8 @@ impl Inlining<'_> {
 
     fn track_escapes(&self, parameter: Value, scope: MdId) -> ScopedParameter {
         let source = self.source;
-        let (mut escapes, mut pending) = (SmallVec::<[InstId; 4]>::new(), SmallVec::<[BlockId; 8]>::new());
-        let (mut derived, mut followed, mut uses) = (SmallVec::<[Value; 8]>::from_elem(parameter, 1), 0, 0);
+        let (mut escapes, mut pending) = (SmallVec::<InstId, 4>::new(), SmallVec::<BlockId, 8>::new());
+        let (mut derived, mut followed, mut uses) = (SmallVec::<Value, 8>::from([parameter]), 0, 0);
         while let Some(&pointer) = derived.get(followed).filter(|_| uses < MAX_USES) {
             followed += 1;
             for found in source.uses(pointer).take(MAX_USES) {

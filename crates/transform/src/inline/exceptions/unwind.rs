@@ -21,7 +21,7 @@ const INVOKABLE: [&str; 8] = [
 #[derive(Clone)]
 pub(super) struct Handler {
     pub(super) block: BlockId,
-    phis: SmallVec<[(InstId, Value); 4]>,
+    phis: SmallVec<(InstId, Value), 4>,
 }
 
 impl Inlining<'_> {
@@ -75,7 +75,7 @@ impl Inlining<'_> {
         let continue_in_phi = |this: &mut Self, outer: InstId, name| {
             let phi = this.body.insert_inst(start, Inst::new(Op::Phi, this.body[outer].ty), &[]);
             this.body.set_name(phi, name);
-            let uses: SmallVec<[_; 8]> = this.body.uses(outer).collect();
+            let uses: SmallVec<_, 8> = this.body.uses(outer).collect();
             uses.into_iter().for_each(|found| this.body.set_operand(found.user, found.operand, phi));
             this.add_incoming(phi, outer.into(), handler.block);
             phi
@@ -90,10 +90,10 @@ impl Inlining<'_> {
 
     /// Turns the calls of a block that may throw, and that `allowed` accepts, into invokes.
     pub(super) fn invoke_calls(&mut self, block: BlockId, handler: &Handler, allowed: impl Fn(&Self, InstId) -> bool) {
-        let calls: SmallVec<[_; 8]> =
+        let calls: SmallVec<_, 8> =
             self.body.insts(block).filter(|inst| self.may_throw(*inst) && allowed(self, *inst)).collect();
         // Splitting from the end moves each instruction once.
-        let mut continuations = SmallVec::<[BlockId; 8]>::new();
+        let mut continuations = SmallVec::<BlockId, 8>::new();
         for &call in calls.iter().rev() {
             let next = self.body.next_inst(call).expect("a terminator or the next call follows");
             continuations.push(self.body.split_block(next, self.suffixed(call, ".noexc")));

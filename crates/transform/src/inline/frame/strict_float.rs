@@ -52,7 +52,7 @@ impl Inlining<'_> {
             let settings =
                 predicate.into_iter().chain(form.rounds.then_some("round.tonearest")).chain(["fpexcept.ignore"]);
             let settings = settings.map(|text| Value::MetadataString(module.symbol(text)));
-            let args: SmallVec<[_; 8]> = values.iter().copied().chain(settings).collect();
+            let args: SmallVec<_, 8> = values.iter().copied().chain(settings).collect();
 
             let params = args.iter().map(|arg| self.body.type_of(module, *arg)).collect();
             let signature = Signature { result: ty, params, variadic: false };
