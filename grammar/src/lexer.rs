@@ -67,6 +67,7 @@ enum Shape {
     #[regex(r"-?[0-9]+|[us]0x[0-9a-fA-F]+", priority = 5)]
     Integer,
     #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")]
+    #[regex(r"f0x[0-9a-fA-F]+|[-+](inf|qnan|s?nan\(0x[0-9a-fA-F]+\))", priority = 5)]
     Float,
     #[regex(r"i[0-9]+", priority = 5)]
     IntType,

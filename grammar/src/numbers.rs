@@ -3,11 +3,19 @@
 use bstr::ByteSlice;
 use num_bigint::BigInt;
 use optsim_ir::{Constant, FloatKind, Int};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ppc::DoubleDouble;
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
 /// Reading decimal digits takes quadratic time. This many are enough for an `i65536`.
 const MAX_DIGITS: usize = 20_000;
+
+fn check_length(text: &[u8]) -> Result<(), String> {
+    if text.len() > MAX_DIGITS {
+        return Err(format!("this number is longer than the limit of {MAX_DIGITS} digits"));
+    }
+    Ok(())
+}
 
 /// An integer literal, if it is decimal and small enough to need no big arithmetic.
 #[inline]
@@ -22,9 +30,7 @@ pub(crate) fn integer(text: &[u8], bits: u32) -> Result<Constant, String> {
     if let (Some(value), ..=128) = (small_integer(text), bits) {
         return Ok(Constant::Int(Int::new(bits, value as u128)));
     }
-    if text.len() > MAX_DIGITS {
-        return Err(format!("this number is longer than the limit of {MAX_DIGITS} digits"));
-    }
+    check_length(text)?;
     let value = match text {
         [b'u', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16),
         // The highest bit that is set is the sign.
@@ -52,7 +58,50 @@ fn signed(value: &BigInt, bits: u64) -> BigInt {
 
 /// The bits of a floating-point literal in the format `kind`.
 pub(crate) fn float(text: &[u8], kind: FloatKind) -> Result<u128, String> {
-    let misfit = || format!("`{}` is not exactly a value of type `{}`", text.as_bstr(), kind.keyword());
+    check_length(text)?;
+    let text = text.to_str_lossy();
+    let bits = if let Some(digits) = text.strip_prefix("f0x") {
+        u128::from_str_radix(digits, 16).ok().filter(|bits| bits.bit_width() <= kind.bits())
+    } else if let Some(digits) = text.strip_prefix("0x") {
+        from_tagged_bits(digits.as_bytes(), kind)
+    } else {
+        match kind {
+            FloatKind::Half => from_value::<Half>(&text),
+            FloatKind::BFloat => from_value::<BFloat>(&text),
+            FloatKind::Float => from_value::<Single>(&text),
+            // In a double, opt lets a decimal that is out of range become zero or infinity.
+            FloatKind::Double if let Ok(double) = text.parse::<f64>() => Some(double.to_bits().into()),
+            FloatKind::Double => from_value::<Double>(&text),
+            FloatKind::X86Fp80 => from_value::<X87DoubleExtended>(&text),
+            FloatKind::Fp128 => from_value::<Quad>(&text),
+            FloatKind::PpcFp128 => from_value::<DoubleDouble>(&text),
+        }
+    };
+    bits.ok_or_else(|| format!("`{text}` is not a value of type `{}`", kind.keyword()))
+}
+
+/// An infinity, a NaN, or the value nearest to a decimal that is within the format's range.
+fn from_value<T: Float>(text: &str) -> Option<u128> {
+    let payload = |digits: &str| {
+        let payload = u128::from_str_radix(digits.strip_suffix(')')?, 16).ok()?;
+        (payload.bit_width() as usize <= T::PRECISION - 2).then_some(payload)
+    };
+    let magnitude = match text.trim_start_matches(['+', '-']) {
+        "inf" => T::INFINITY,
+        "qnan" => T::qnan(None),
+        nan if let Some(digits) = nan.strip_prefix("nan(0x") => T::qnan(Some(payload(digits)?)),
+        nan if let Some(digits) = nan.strip_prefix("snan(0x") => T::snan(Some(payload(digits)?)),
+        decimal => {
+            let StatusAnd { status, value } = T::from_str_r(decimal, Round::NearestTiesToEven).ok()?;
+            let is_out_of_range = value.is_infinite() || value.is_zero() && status != Status::OK;
+            (!is_out_of_range).then_some(value)?
+        }
+    };
+    Some(if text.starts_with('-') { -magnitude } else { magnitude }.to_bits())
+}
+
+/// What follows `0x`: a letter that names the format and then its bits, or the bits of a double.
+fn from_tagged_bits(text: &[u8], kind: FloatKind) -> Option<u128> {
     let hex = |digits: &[u8]| match digits {
         [] => Some(0),
         _ => u64::from_str_radix(digits.to_str().ok()?, 16).ok().map(u128::from),
@@ -61,20 +110,16 @@ pub(crate) fn float(text: &[u8], kind: FloatKind) -> Result<u128, String> {
         let (first, second) = digits.split_at(at.min(digits.len()));
         hex(first).zip(hex(second))
     };
-    let bits = match (text, kind) {
-        ([b'0', b'x', b'H', digits @ ..], FloatKind::Half) | ([b'0', b'x', b'R', digits @ ..], FloatKind::BFloat) => {
+    match (text, kind) {
+        ([b'H', digits @ ..], FloatKind::Half) | ([b'R', digits @ ..], FloatKind::BFloat) => {
             hex(digits).filter(|bits| *bits <= 0xffff)
         }
-        ([b'0', b'x', b'K', digits @ ..], FloatKind::X86Fp80) => split(digits, 4).map(|(high, low)| high << 64 | low),
-        ([b'0', b'x', b'L', digits @ ..], FloatKind::Fp128)
-        | ([b'0', b'x', b'M', digits @ ..], FloatKind::PpcFp128) => {
+        ([b'K', digits @ ..], FloatKind::X86Fp80) => split(digits, 4).map(|(high, low)| high << 64 | low),
+        ([b'L', digits @ ..], FloatKind::Fp128) | ([b'M', digits @ ..], FloatKind::PpcFp128) => {
             split(digits, if digits.len() < 16 { 0 } else { 16 }).map(|(low, high)| high << 64 | low)
         }
-        ([b'0', b'x', digits @ ..], _) => hex(digits).and_then(|double| from_double(double, kind)),
-        _ => (text.to_str().ok().and_then(|text| text.parse::<f64>().ok()))
-            .and_then(|double| from_double(double.to_bits().into(), kind)),
-    };
-    bits.ok_or_else(misfit)
+        (digits, _) => hex(digits).and_then(|double| from_double(double, kind)),
+    }
 }
 
 fn from_double(bits: u128, kind: FloatKind) -> Option<u128> {

@@ -151,7 +151,11 @@ fn names() {
 fn types() {
     let at_the_top = [
         "@g = global i32 1.0",
-        "@g = global float 0.1",
+        "@g = global float 0x3FB999999999999A",
+        "@g = global float 1.0e39",
+        "@g = global float 1.0e-99",
+        "@g = global half f0x10000",
+        "@g = global float +nan(0x400000)",
         "@g = global ptr 0",
         "@g = global [2 x i8] c\"abc\"",
         "@g = global [2 x i8] [i8 1, i16 2]",

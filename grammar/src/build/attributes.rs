@@ -84,6 +84,9 @@ impl Builder<'_> {
         for (label, word) in &self.words {
             let access = self.keyword(*word, "`none`, `read`, `write` or `readwrite`", ModRef::from_keyword)?;
             effects = match label {
+                Some(label) if label.span.of(self.source()) == b"target_mem" => {
+                    effects.with(MemoryKind::Target0, access).with(MemoryKind::Target1, access)
+                }
                 Some(label) => {
                     effects.with(self.keyword(label.span, "a kind of memory", MemoryKind::from_keyword)?, access)
                 }

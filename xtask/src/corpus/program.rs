@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail};
-use optsim::prepare::{CLANG_FLAGS, RUSTC_FLAGS, TOKEN_PROFILE};
+use optsim::Source;
+use optsim::prepare::{CLANG_FLAGS, RUSTC_FLAGS, TOKEN_PROFILE, respell};
 use optsim_tests::files_ending;
 use tempfile::TempDir;
 
@@ -87,13 +88,16 @@ impl<'a> Program<'a> {
         if self.language == Language::Rust {
             compiler = self.command("rustc");
             compiler.args(["--edition=2021", "-Copt-level=2", "-Cprefer-dynamic"]).args(RUSTC_FLAGS);
-            compiler.arg("-Zprofile-sample-use=none.prof").env("RUSTC_BOOTSTRAP", "1");
+            compiler.arg("-Cprofile-sample-use=none.prof");
         } else {
             compiler = self.tool("clang");
             compiler.args((self.language == Language::Cpp).then_some("-std=c++17"));
             compiler.args(["-O2", "-fprofile-sample-use=none.prof"]).args(CLANG_FLAGS);
         }
         compiler.arg(&self.source).arg("-o").arg(self.file(to)).succeed()?;
+        if self.language == Language::Rust {
+            fs::write(self.file(to), respell(Source::read(self.file(to))?)?)?;
+        }
         Ok(())
     }
 

@@ -11,8 +11,8 @@ use bstr::ByteSlice;
 use optsim_options::{choices, options};
 use tempfile::NamedTempFile;
 
-use crate::Error;
 use crate::toolchain::{find_rustc, find_tool};
+use crate::{Error, Source};
 
 /// What clang runs before the sample loader, once it has added discriminators.
 pub const EARLY_PASSES: &str = "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse)";
@@ -73,15 +73,12 @@ pub struct Unit {
 impl Unit {
     /// The IR at `stage`. `tell` is given each command before it runs, what the command says, and any warning.
     pub fn prepare(&self, stage: Stage, tell: &dyn Fn(&str)) -> Result<Vec<u8>, Error> {
-        let path = self.folder.clone().unwrap_or_default().join(&self.source);
+        let path = self.path();
         path.metadata().map_err(|cause| Error::Read { path, cause })?;
-        let mut profile = NamedTempFile::new().map_err(scratch_error)?;
-        profile.write_all(TOKEN_PROFILE.as_bytes()).map_err(scratch_error)?;
-        let mut front_end = self.front_end(profile.path())?;
+        let mut ir = self.front_end(tell)?;
         let opt = find_tool("opt")?;
         let run_opt = |ir: &[u8], flags: &[&str]| run(Command::new(&opt).args(flags).arg("-S"), Some(ir), tell);
 
-        let mut ir = run(&mut front_end, None, tell)?;
         if is_built_without_optimization(&ir) {
             tell("warning: this IR was built with -O0, so `optnone` and every `noinline` are dropped from it");
             let dropped = ["-force-remove-attribute=optnone", "-force-remove-attribute=noinline", "-passes=forceattrs"];
@@ -93,38 +90,48 @@ impl Unit {
         stage.pipelines().try_fold(ir, |ir, passes| run_opt(&ir, &[&format!("-passes={passes}")]))
     }
 
-    /// The command that prints the unit's IR before any pass.
-    fn front_end(&self, profile: &Path) -> Result<Command, Error> {
-        let mut command;
+    fn path(&self) -> PathBuf {
+        self.folder.clone().unwrap_or_default().join(&self.source)
+    }
+
+    /// The unit's IR before any pass.
+    fn front_end(&self, tell: &dyn Fn(&str)) -> Result<Vec<u8>, Error> {
+        let mut profile = NamedTempFile::new().map_err(scratch_error)?;
+        profile.write_all(TOKEN_PROFILE.as_bytes()).map_err(scratch_error)?;
+        let profile = profile.path().display();
+        let compile = |command: &mut Command| {
+            self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
+            run(command.arg(&self.source).args(["-o", "-"]), None, tell)
+        };
         match extension(&self.source) {
-            "ll" | "bc" if self.flags.is_empty() => {
-                command = Command::new(find_tool("opt")?);
-                command.arg("-S");
+            "ll" | "bc" if !self.flags.is_empty() => {
+                Err(Error::Usage("IR is compiled already, so it takes no flags after --".into()))
             }
-            "ll" | "bc" => return Err(Error::Usage("IR is compiled already, so it takes no flags after --".into())),
+            "ll" => respell(Source::read(self.path())?),
+            "bc" => compile(Command::new(find_tool("opt")?).arg("-S")),
             "rs" => {
-                command = Command::new(find_rustc()?);
+                let mut rustc = Command::new(find_rustc()?);
                 let has_edition = self.flags.iter().any(|flag| flag.starts_with("--edition"));
-                command.args((!has_edition).then_some("--edition=2021")).arg("-Copt-level=2");
-                command.args(&self.flags).args(RUSTC_FLAGS);
-                command.arg(format!("-Zprofile-sample-use={}", profile.display())).env("RUSTC_BOOTSTRAP", "1");
+                rustc.args((!has_edition).then_some("--edition=2021")).arg("-Copt-level=2");
+                rustc.args(&self.flags).args(RUSTC_FLAGS).arg(format!("-Cprofile-sample-use={profile}"));
+                respell(Source::new("<rustc's output>", compile(&mut rustc)?))
             }
             other if C_FAMILY.contains(&other) => {
-                command = Command::new(find_tool("clang")?);
-                command.arg("-O2").args(self.flags.iter().filter(|flag| *flag != "-O0")).args(CLANG_FLAGS);
-                command.arg(format!("-fprofile-sample-use={}", profile.display()));
+                let mut clang = Command::new(find_tool("clang")?);
+                clang.arg("-O2").args(self.flags.iter().filter(|flag| *flag != "-O0")).args(CLANG_FLAGS);
+                compile(clang.arg(format!("-fprofile-sample-use={profile}")))
             }
-            _ => {
-                let source = self.source.display();
-                return Err(Error::Usage(format!(
-                    "expected a .c, .cpp, .rs, .ll or .bc file, or compile_commands.json, but found '{source}'"
-                )));
-            }
+            _ => Err(Error::Usage(format!(
+                "expected a .c, .cpp, .rs, .ll or .bc file, or compile_commands.json, but found '{}'",
+                self.source.display()
+            ))),
         }
-        command.arg(&self.source).args(["-o", "-"]);
-        self.folder.iter().for_each(|folder| _ = command.current_dir(folder));
-        Ok(command)
     }
+}
+
+/// The same IR as LLVM 22 spells it. rustc has LLVM 23, some of whose spellings opt 22 cannot read.
+pub fn respell(source: Source) -> Result<Vec<u8>, Error> {
+    Ok(source.parse()?.module().to_text().into_bytes())
 }
 
 pub(crate) fn extension(path: &Path) -> &str {
@@ -158,9 +165,8 @@ fn run(command: &mut Command, input: Option<&[u8]>, tell: &dyn Fn(&str)) -> Resu
 fn spell(command: &Command) -> String {
     let quote = |word: &OsStr| shlex::try_quote(&word.to_string_lossy()).unwrap_or_default().into_owned();
     let folder = command.get_current_dir().map(|folder| format!("cd {} &&", quote(folder.as_os_str())));
-    let settings = command.get_envs().filter_map(|(name, value)| Some(format!("{}={}", name.display(), quote(value?))));
     let words = std::iter::once(command.get_program()).chain(command.get_args()).map(quote);
-    folder.into_iter().chain(settings).chain(words).collect::<Vec<_>>().join(" ")
+    folder.into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }
 
 fn scratch_error(cause: io::Error) -> Error {
