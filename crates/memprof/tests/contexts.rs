@@ -81,6 +81,18 @@ impl Program {
         assert!(ends_cold.eq(self.contexts.values().copied()), "a context misses its hint in\n{}", self.text());
         module.definitions().count() - self.calls.len()
     }
+
+    /// Checks that only cold contexts miss their hint, each with a remark. Returns how many clones and misses there are.
+    fn outcome(&self, budget: Option<u32>) -> (usize, usize) {
+        let (module, missed) = run(self.text(), budget);
+        let hints = hints_reached(&module, self.contexts.keys());
+        let wrong =
+            hints.iter().zip(self.contexts.values()).filter(|(hint, cold)| (**hint == Some(Hint::Cold)) != **cold);
+        assert!(wrong.clone().all(|(_, &is_cold)| is_cold), "wrongly cold in\n{}", self.text());
+        assert_eq!(wrong.count(), missed.len());
+        assert!(missed.iter().all(|remark| remark.to_string().ends_with("-memprof-clone-budget allows")));
+        (module.definitions().count() - self.calls.len(), missed.len())
+    }
 }
 
 /// The module after the pass, and its missed remarks.
@@ -117,24 +129,27 @@ fn a_smaller_budget_costs_only_cold_hints_and_each_loss_is_reported() {
     let mut losses = 0;
     for seed in 0..100 {
         let program = Program::random(&mut Rng::with_seed(seed), seed % 2 == 1);
-        let outcome = |budget| {
-            let (module, missed) = run(program.text(), budget);
-            let hints = hints_reached(&module, program.contexts.keys());
-            let wrong = hints
-                .iter()
-                .zip(program.contexts.values())
-                .filter(|(hint, cold)| (**hint == Some(Hint::Cold)) != **cold);
-            assert!(wrong.clone().all(|(_, &is_cold)| is_cold), "wrongly cold in\n{}", program.text());
-            assert_eq!(wrong.count(), missed.len());
-            assert!(missed.iter().all(|remark| remark.to_string().ends_with("-memprof-clone-budget allows")));
-            (module.definitions().count() - program.calls.len(), missed.len())
-        };
-        let (needed, most_missed) = outcome(Some(0));
-        let (clones, missed) = outcome(Some(u32::try_from(needed).unwrap() + 3));
+        let (needed, most_missed) = program.outcome(Some(0));
+        let (clones, missed) = program.outcome(Some(u32::try_from(needed).unwrap() + 3));
         assert!(clones <= needed + 3 && missed <= most_missed);
-        losses += outcome(None).1;
+        losses += program.outcome(None).1;
     }
     assert!(losses > 0);
+}
+
+/// Like a recursive parser. Its complete plan is far over the budget, and has more versions than a call is tried on.
+#[test]
+fn a_thousand_recursive_contexts_get_the_best_of_a_small_budget() {
+    let mut dice = Rng::with_seed(1);
+    let mut context = |_| {
+        let turns: Vec<_> = (0..dice.usize(4..16)).map(|_| dice.usize(..2)).collect();
+        ([vec![0], turns, vec![2, 0]].concat(), dice.u8(..3) == 0)
+    };
+    let program =
+        Program { calls: vec![vec![1], vec![1, 1, 2], vec![]], contexts: (0..1000).map(&mut context).collect() };
+    let complete = program.check();
+    let ((_, most_missed), (clones, missed)) = (program.outcome(Some(0)), program.outcome(Some(40)));
+    assert!(complete > 128 && clones <= 40 && missed < most_missed, "{complete} {clones} {missed} {most_missed}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A plan: which clones to make, and what each call does in each of them.
 
 use indexmap::IndexMap;
-use optsim_ir::GlobalId;
+use optsim_ir::{GlobalId, SecondaryMap};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::graph::Graph;
@@ -26,7 +26,7 @@ pub(super) struct Decision {
 pub(super) struct Plan {
     clone_counts: IndexMap<GlobalId, u32, FxBuildHasher>,
     decisions: Vec<Decision>,
-    actions: FxHashMap<(SiteId, u32), Action>,
+    actions: StopMap<Action>,
 }
 
 /// One site of a route, and the version of its function in which the route runs it.
@@ -34,6 +34,27 @@ pub(super) struct Plan {
 pub(super) struct Stop {
     pub(super) site: SiteId,
     pub(super) version: u32,
+}
+
+/// A value for some stops. Following a route looks one up at each step, so it is a table and not hashed.
+pub(super) struct StopMap<T: Clone>(SecondaryMap<SiteId, Vec<Option<T>>>);
+
+impl<T: Clone> Default for StopMap<T> {
+    fn default() -> Self {
+        Self(SecondaryMap::new())
+    }
+}
+
+impl<T: Copy> StopMap<T> {
+    pub(super) fn get(&self, site: SiteId, version: u32) -> Option<T> {
+        *self.0[site].get(version as usize)?
+    }
+
+    pub(super) fn set(&mut self, site: SiteId, version: u32, value: Option<T>) {
+        let (values, version) = (&mut self.0[site], version as usize);
+        values.resize(values.len().max(version + 1), None);
+        values[version] = value;
+    }
 }
 
 impl Plan {
@@ -49,6 +70,11 @@ impl Plan {
         *clones
     }
 
+    /// How many clones all functions have.
+    pub(super) fn clones(&self) -> u32 {
+        self.clone_counts.values().sum()
+    }
+
     /// The functions that have clones.
     pub(super) fn cloned_functions(&self) -> impl Iterator<Item = GlobalId> {
         self.clone_counts.keys().copied()
@@ -57,7 +83,7 @@ impl Plan {
     pub(super) fn add_action(&mut self, site: SiteId, version: u32, action: Action) {
         self.decisions.push(Decision { site, version, action });
         if action != (Action::Call { version: 0 }) {
-            self.actions.insert((site, version), action);
+            self.actions.set(site, version, Some(action));
         }
     }
 
@@ -66,7 +92,7 @@ impl Plan {
         for Decision { site, version, action } in &mut self.decisions {
             if stops.contains(&Stop { site: *site, version: *version }) {
                 *action = new;
-                self.actions.insert((*site, *version), new);
+                self.actions.set(*site, *version, Some(new));
             }
         }
     }
@@ -78,11 +104,12 @@ impl Plan {
 
     /// Runs a route from its outermost call, made in `version`, down to its allocation.
     pub(super) fn follow(&self, route: &Route, mut version: u32) -> Vec<Stop> {
-        let mut stops: Vec<_> = route.sites().map(|site| Stop { site, version: 0 }).collect();
+        let mut stops = Vec::with_capacity(route.steps.len());
+        stops.extend(route.sites().map(|site| Stop { site, version: 0 }));
         for stop in stops.iter_mut().rev() {
             stop.version = version;
-            version = match self.actions.get(&(stop.site, version)) {
-                Some(&Action::Call { version }) => version,
+            version = match self.actions.get(stop.site, version) {
+                Some(Action::Call { version }) => version,
                 _ => 0,
             };
         }
@@ -95,7 +122,7 @@ impl Plan {
     }
 
     pub(super) fn is_cold(&self, Stop { site, version }: Stop) -> bool {
-        self.actions.get(&(site, version)) == Some(&Action::Hint { is_cold: true })
+        self.actions.get(site, version) == Some(Action::Hint { is_cold: true })
     }
 
     /// The context graph that this plan amounts to.

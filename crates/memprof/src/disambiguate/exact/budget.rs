@@ -15,6 +15,12 @@ const EXTRA_PERCENT: u32 = 10;
 /// A module that this many clones put wholly right may have them. A percentage of one or two would buy nothing.
 const FEW_CLONES: u32 = 8;
 
+/// The budget, unless the user sets one or the module needs few clones.
+pub(super) fn usual(proposed: &BTreeMap<Group, Score>) -> u32 {
+    let clones: u32 = proposed.values().map(|score| score.clones).sum();
+    clones + (clones * EXTRA_PERCENT).div_ceil(100)
+}
+
 /// Returns the offer that each group of `offers` takes.
 pub(super) fn choose(
     proposed: &BTreeMap<Group, Score>,
@@ -28,14 +34,13 @@ pub(super) fn choose(
     };
     let mut chosen: BTreeMap<_, _> = offers.iter().filter_map(cheapest).collect();
 
-    let (mut spent, mut yardstick, mut complete) = (0, 0, 0);
+    let (mut spent, mut complete) = (0, 0);
     for (group, score) in proposed {
         let needed = chosen.get(group).map_or(score.clones, |offer| offer.score.clones);
         spent += needed;
         complete += offers.get(group).map_or(score.clones, |offers| offers[COMPLETE].score.clones);
-        yardstick += score.clones;
     }
-    let usual = yardstick + (yardstick * EXTRA_PERCENT).div_ceil(100);
+    let usual = usual(proposed);
     let budget = budget.unwrap_or(if complete <= FEW_CLONES { usual.max(complete) } else { usual });
 
     let mut upgrades = Vec::new();

@@ -5,20 +5,19 @@
 //! promises contradict none there, nor any further down the calls that are already bound. If none will do, a new clone
 //! always does. Recursion needs no special care: it is unrolled just as far as the promises differ.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
-use optsim_ir::GlobalId;
+use optsim_ir::{GlobalId, SecondaryMap};
 use petgraph::graph::DiGraph;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
+use super::ledger::{Ledger, Promise, VERSIONS_PER_WORD};
 use super::tails::{Demand, TailId, Tails};
-use crate::disambiguate::plan::{Action, Plan};
+use crate::disambiguate::plan::{Action, Plan, StopMap};
 use crate::disambiguate::survey::{SiteId, Survey};
 
 /// How many of a function's versions a call is tried on. Trying all would be quadratic where there are thousands.
-const VERSIONS_TRIED: u32 = 64;
+const VERSIONS_TRIED: u32 = VERSIONS_PER_WORD;
 
 /// How many promises may be weighed for each step of a route, beyond those that any module may weigh.
 const EFFORT_PER_STEP: usize = 128;
@@ -26,12 +25,6 @@ const FREE_EFFORT: usize = 500_000;
 
 /// The same for a first attempt, whose work is thrown away if it runs out.
 const FIRST_EFFORT_PER_STEP: usize = 16;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Promise {
-    tail: TailId,
-    is_cold: bool,
-}
 
 /// A call in one version of its function. Callers sort first, so that few promises arrive after a call is bound.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,17 +37,20 @@ struct OpenCall {
 struct Folder<'a> {
     survey: &'a Survey,
     tails: &'a Tails,
-    ranks: FxHashMap<GlobalId, usize>,
+    ranks: SecondaryMap<GlobalId, usize>,
     /// The clones made so far. Its actions are written last.
     plan: Plan,
-    /// Whether each tail must end cold, from each version of its function.
-    promised: FxHashMap<(TailId, u32), bool>,
+    promised: Ledger,
+    /// What the latest attempt added to that, to be taken back if it fails.
+    entered: Vec<(Promise, u32)>,
     /// The version that each site calls, from each version of its own function.
-    bound: IndexMap<(SiteId, u32), u32, FxBuildHasher>,
+    bound: StopMap<u32>,
+    /// The same, in the order of binding.
+    bindings: Vec<(OpenCall, u32)>,
     /// The calls that are not bound yet, with what each will ask of its callee.
-    open: BTreeMap<OpenCall, BTreeSet<Promise>>,
+    open: BTreeMap<OpenCall, Vec<Promise>>,
     /// The clone that was made for each set of promises, which a call that asks the same can always share.
-    made_for: FxHashMap<BTreeSet<Promise>, u32>,
+    made_for: FxHashMap<Vec<Promise>, u32>,
     /// The promises of the contexts that start in each function, cold and not cold apart. Its clones inherit them.
     legacies: FxHashMap<(GlobalId, bool), Vec<Promise>>,
     /// Legacies could feed a cycle with work for ever. Without them, each clone uses up a step of some route.
@@ -98,8 +94,10 @@ impl<'a> Folder<'a> {
             tails,
             ranks: callers_first(survey),
             plan: Plan::default(),
-            promised: FxHashMap::default(),
-            bound: IndexMap::default(),
+            promised: Ledger::default(),
+            entered: Vec::new(),
+            bound: StopMap::default(),
+            bindings: Vec::new(),
             open: BTreeMap::new(),
             made_for: FxHashMap::default(),
             legacies: FxHashMap::default(),
@@ -123,9 +121,16 @@ impl<'a> Folder<'a> {
         self.survey.sites[call.site].callee.expect("only direct calls are on a route")
     }
 
+    /// Takes the first open call. Its promises are sorted, so that calls that ask the same can be recognised.
+    fn next_open(&mut self) -> Option<(OpenCall, Vec<Promise>)> {
+        let (call, mut promises) = self.open.pop_first()?;
+        promises.sort_unstable();
+        Some((call, promises))
+    }
+
     /// Binds the first open call, to a new clone if no version will do. Returns whether there was such a call.
     fn bind_next(&mut self) -> bool {
-        let Some((call, promises)) = self.open.pop_first() else { return false };
+        let Some((call, promises)) = self.next_open() else { return false };
         if !self.bind_to_any(call, &promises) {
             let clone = self.plan.add_version(self.callee(call));
             self.bind(call, &promises, clone);
@@ -149,66 +154,73 @@ impl<'a> Folder<'a> {
         for function in Vec::from_iter(self.plan.cloned_functions()) {
             (1..self.plan.versions(function)).for_each(|clone| self.inherit(function, clone, true));
         }
-        while let Some((call, promises)) = self.open.pop_first() {
+        while let Some((call, promises)) = self.next_open() {
             self.bind_to_any(call, &promises);
         }
     }
 
     fn finish(mut self, allocations: impl Iterator<Item = TailId>) -> Plan {
-        for (&(site, from), &version) in &self.bound {
+        for &(OpenCall { site, version: from, .. }, version) in &self.bindings {
             if self.survey.sites[site].callee.is_some_and(|callee| self.plan.versions(callee) > 1) {
                 self.plan.add_action(site, from, Action::Call { version });
             }
         }
         for allocation in allocations {
             for version in 0..self.plan.versions(self.function_at(allocation)) {
-                let is_cold = self.promised.get(&(allocation, version)) == Some(&true);
+                let is_cold = self.promised.get(allocation, version) == Some(true);
                 self.plan.add_action(self.tails[allocation].site, version, Action::Hint { is_cold });
             }
         }
         self.plan
     }
 
-    fn bind_to_any(&mut self, call: OpenCall, promises: &BTreeSet<Promise>) -> bool {
+    fn bind_to_any(&mut self, call: OpenCall, promises: &[Promise]) -> bool {
         let tried = if self.effort_left > 0 { VERSIONS_TRIED } else { 0 };
-        let oldest = 0..self.plan.versions(self.callee(call)).min(tried);
-        oldest.chain(self.made_for.get(promises).copied()).any(|version| self.bind(call, promises, version))
+        let opposing = self.promised.opposing(promises);
+        let mut oldest = (0..self.plan.versions(self.callee(call)).min(tried)).filter(|it| opposing >> it & 1 == 0);
+        oldest.any(|version| self.bind(call, promises, version))
+            || self.made_for.get(promises).copied().is_some_and(|version| self.bind(call, promises, version))
     }
 
     /// Sends `call` to `version` of its callee, if that can keep the call's promises.
-    fn bind(&mut self, call: OpenCall, promises: &BTreeSet<Promise>, version: u32) -> bool {
+    fn bind(&mut self, call: OpenCall, promises: &[Promise], version: u32) -> bool {
         // It is bound first, since under recursion the promises may come round to this very call.
-        self.bound.insert((call.site, call.version), version);
+        self.bound.set(call.site, call.version, Some(version));
         let is_kept = self.promise(promises, version);
-        if !is_kept {
-            self.bound.pop();
+        if is_kept {
+            self.bindings.push((call, version));
+        } else {
+            self.bound.set(call.site, call.version, None);
         }
         is_kept
     }
 
     /// Enters all of `promises` in `version` and in the versions that it calls, or none if one is contradicted.
-    fn promise<'p>(&mut self, promises: impl IntoIterator<Item = &'p Promise>, version: u32) -> bool {
-        let mut entered = Vec::new();
+    fn promise(&mut self, promises: &[Promise], version: u32) -> bool {
+        self.entered.clear();
         for &Promise { tail, is_cold } in promises {
             let mut next = Some((tail, version));
-            while let Some(place @ (tail, version)) = next {
+            while let Some((tail, version)) = next {
                 self.effort_left = self.effort_left.saturating_sub(1);
-                match self.promised.entry(place) {
-                    Entry::Vacant(new) => entered.push((place, *new.insert(is_cold))),
-                    Entry::Occupied(known) if *known.get() == is_cold => break,
-                    Entry::Occupied(_) => {
-                        entered.iter().for_each(|(place, _)| _ = self.promised.remove(place));
+                match self.promised.get(tail, version) {
+                    None => {
+                        self.promised.toggle(Promise { tail, is_cold }, version);
+                        self.entered.push((Promise { tail, is_cold }, version));
+                    }
+                    Some(known) if known == is_cold => break,
+                    Some(_) => {
+                        self.entered.iter().for_each(|&(promise, version)| self.promised.toggle(promise, version));
                         return false;
                     }
                 }
-                next = self.tails[tail].rest.zip(self.bound.get(&(self.tails[tail].site, version)).copied());
+                next = self.tails[tail].rest.zip(self.bound.get(self.tails[tail].site, version));
             }
         }
-        for ((tail, version), is_cold) in entered {
+        for &(Promise { tail, is_cold }, version) in &self.entered {
             let site = self.tails[tail].site;
-            if let Some(rest) = self.tails[tail].rest.filter(|_| !self.bound.contains_key(&(site, version))) {
-                let call = OpenCall { rank: self.ranks[&self.survey.sites[site].function], version, site };
-                self.open.entry(call).or_default().insert(Promise { tail: rest, is_cold });
+            if let Some(rest) = self.tails[tail].rest.filter(|_| self.bound.get(site, version).is_none()) {
+                let call = OpenCall { rank: self.ranks[self.survey.sites[site].function], version, site };
+                self.open.entry(call).or_default().push(Promise { tail: rest, is_cold });
             }
         }
         true
@@ -216,7 +228,7 @@ impl<'a> Folder<'a> {
 }
 
 /// Ranks functions so that each comes before its callees, unless they are on a cycle together.
-fn callers_first(survey: &Survey) -> FxHashMap<GlobalId, usize> {
+fn callers_first(survey: &Survey) -> SecondaryMap<GlobalId, usize> {
     let mut calls = DiGraph::<GlobalId, ()>::new();
     let mut nodes = FxHashMap::default();
     for site in survey.sites.values().filter(|site| !site.context_ids.is_empty()) {

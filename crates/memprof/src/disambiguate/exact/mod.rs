@@ -7,6 +7,7 @@
 mod budget;
 mod fold;
 mod groups;
+mod ledger;
 mod offers;
 mod tails;
 
@@ -42,7 +43,8 @@ pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>, 
     }
 
     let proposed = groups.scores(&proposal);
-    let plans = offers::make(&groups, &failed, &tails, &demands, proposal);
+    let affordable = clone_budget.unwrap_or(0).max(budget::usual(&proposed));
+    let plans = offers::make(&groups, &failed, &tails, &demands, proposal, affordable);
     let chosen = budget::choose(&proposed, &offers::by_group(&groups, &failed, &plans), clone_budget);
     let plan = Plan::gather(survey, &plans, |function| {
         chosen.get(&groups.of_function(function)).map_or(offers::MENDED_PROPOSAL, |offer| offer.plan)

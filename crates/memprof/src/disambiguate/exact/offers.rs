@@ -22,6 +22,10 @@ pub(super) const COMPLETE: usize = 1;
 /// A ladder has at most this many rungs, however many contexts there are, which keeps the time linear.
 const RUNGS: usize = 24;
 
+/// From a plan with this many more clones than the budget, a ladder goes half its way down at once. The rungs that it
+/// skips are the slowest to fold, and could not be afforded.
+const FAR_OVER_BUDGET: u32 = 64;
+
 /// What one clone costs, in units small enough to be shared among the routes that run through it.
 const CLONE_PRICE: u64 = 1 << 32;
 
@@ -32,12 +36,14 @@ pub(super) struct Offer {
     pub(super) score: Score,
 }
 
+/// `affordable` is about how many clones the whole module may have.
 pub(super) fn make(
     groups: &Groups,
     failed: &FxHashSet<Group>,
     tails: &Tails,
     demands: &[Demand],
     mut proposal: Plan,
+    affordable: u32,
 ) -> Vec<Plan> {
     let survey = groups.survey;
     let demands: Vec<_> = demands.iter().copied().filter(|it| failed.contains(&groups.of_route(it.route))).collect();
@@ -47,28 +53,31 @@ pub(super) fn make(
     let missed_by = |plan: &Plan| demands.iter().filter(|it| is_whole(it) && !ends_right(plan, it)).count();
     let may_miss = missed_by(&proposal);
 
-    let mut plans = vec![Plan::default(), fold(&demands)];
-    // Prices are only estimates, so a second ladder holds on to the contexts that the proposal found a way to serve.
-    for follows_proposal in [false, true] {
+    let complete = fold(&demands);
+    let ladder = |is_spared: &dyn Fn(&Demand) -> bool| {
         let mut kept: Vec<_> = demands.iter().copied().filter(|it| !it.is_cold || is_whole(it)).collect();
-        let mut above = COMPLETE;
-        for rung in 0..RUNGS {
+        let (mut rungs, mut missed) = (Vec::new(), missed_by(&complete));
+        while rungs.len() < RUNGS {
             // If some cold routes have a gap, the first rung gives up just those.
-            if rung > 0 || kept.len() == demands.len() {
-                let rank = |it: &Demand| follows_proposal && ends_right(&proposal, it);
-                give_up_dearest(survey, &plans[above], &mut kept, may_miss.div_ceil(RUNGS - 1).max(1), rank);
+            if !rungs.is_empty() || kept.len() == demands.len() {
+                let above = rungs.last().unwrap_or(&complete);
+                let is_far_off = above.clones() > affordable.saturating_add(FAR_OVER_BUDGET);
+                let leap = if is_far_off { may_miss.saturating_sub(missed) / 2 } else { 0 };
+                give_up_dearest(survey, above, &mut kept, may_miss.div_ceil(RUNGS - 1).max(leap).max(1), is_spared);
             }
-            above = plans.len();
-            if missed_by(plans.push_mut(fold(&kept))) > may_miss || !kept.iter().any(|it| it.is_cold) {
+            missed = missed_by(rungs.push_mut(fold(&kept)));
+            if missed > may_miss || !kept.iter().any(|it| it.is_cold) {
                 break;
             }
         }
-    }
+        rungs
+    };
+    // Prices are only estimates, so a second ladder holds on to the contexts that the proposal found a way to serve.
+    let (first, second) = rayon::join(|| ladder(&|_| false), || ladder(&|it| ends_right(&proposal, it)));
 
     let wrongly_cold = demands.iter().filter(|it| !it.is_cold).flat_map(|it| it.cold_ends(survey, &proposal)).collect();
     proposal.override_actions(&wrongly_cold, Action::Hint { is_cold: false });
-    plans[MENDED_PROPOSAL] = proposal;
-    plans
+    [proposal, complete].into_iter().chain(first).chain(second).collect()
 }
 
 /// Takes `count` cold demands out of `kept`: those that pay the most for clones under `plan`, the spared ones last.
