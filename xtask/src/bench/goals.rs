@@ -41,6 +41,8 @@ impl Goals {
                 Self { wall: at_least(4.0, if is_small { 10.0 } else { 8.0 }), memory: at_least(2.0, 3.0) }
             }
             Group::Bitcode => Self { wall: at_least(2.5, 4.0), memory: Goal::Free },
+            // opt alone cannot do this job, as it cannot answer a command's question.
+            Group::Yaml => Self { wall: at_least(1.0, 8.0), memory: at_least(2.0, 3.0) },
             Group::Command => Self { wall: at_least(1.0, 1.0), memory: Goal::Free },
             Group::Sweep => Self { wall: at_least(20.0, 50.0), memory: Goal::Free },
         }

@@ -17,6 +17,8 @@ pub(super) enum Group {
     Pass,
     /// The same, for another format of profile.
     Format,
+    /// The same, for a heap profile in YAML. opt cannot read one, so llvm-profdata converts it first.
+    Yaml,
     /// The same, through `optsim::run`.
     Library,
     /// opt is given bitcode, and neither side prints.
@@ -85,10 +87,11 @@ pub(super) const JOBS: &[Job] = &[
     format("heap-v2", "{ready.ll} -passes=memprof-use<profile-filename={v2.memprof}>"),
     format("heap-v3", "{ready.ll} -passes=memprof-use<profile-filename={v3.memprof}>"),
     format("heap-v4", "{ready.ll} -passes=memprof-use<profile-filename={v4.memprof}>"),
-    // opt reads only the indexed form.
     Job {
+        group: Group::Yaml,
+        name: "memprof-use",
+        ours: "{ready.ll} -passes=memprof-use<profile-filename={memprof.yaml}>",
         theirs: MEMPROF_USE,
-        ..format("heap-yaml", "{ready.ll} -passes=memprof-use<profile-filename={memprof.yaml}>")
     },
     same(Group::Library, "read-print", READ),
     same(Group::Library, "inline-remarks", REMARKS),
@@ -118,9 +121,13 @@ pub(super) const JOBS: &[Job] = &[
 /// A shell script that runs the command in its arguments at each of the sweep's thresholds. `$0` is how many at once.
 const SWEEP_SCRIPT: &str = r#"seq 0 10 990 | xargs -P "$0" -I % "$@" -inline-threshold=%"#;
 
+/// A shell script that has `$0` convert the profile `$1`, and then runs the command in its other arguments.
+const CONVERSION_SCRIPT: &str = r#""$0" merge "$1" -o /dev/null && shift && "$@""#;
+
 /// The programs that are timed.
 pub(super) struct Binaries {
     pub(super) opt: PathBuf,
+    pub(super) profdata: PathBuf,
     pub(super) driver: PathBuf,
     /// A program that uses the library.
     pub(super) example: PathBuf,
@@ -134,20 +141,30 @@ impl Job {
 
     pub(super) fn invocations(&self, subject: &Subject<'_>, binaries: &Binaries) -> Result<Pair> {
         let (our_output, their_output) = match self.group {
-            Group::Pass | Group::Format | Group::Library => ("-S", "-S"),
+            Group::Pass | Group::Format | Group::Yaml | Group::Library => ("-S", "-S"),
             Group::Bitcode => ("-disable-output", "-disable-output"),
             Group::Command | Group::Sweep => ("", "-disable-output"),
         };
         let program = if self.group == Group::Library { &binaries.example } else { &binaries.driver };
         let ours = Invocation { program: program.clone(), args: expand([self.ours, our_output], subject)? };
-        let mut opt = Invocation { program: binaries.opt.clone(), args: expand([self.theirs, their_output], subject)? };
-        if self.group == Group::Sweep {
-            let cores = thread::available_parallelism()?.to_string();
-            let script = ["-c".into(), SWEEP_SCRIPT.into(), cores.into(), opt.program.into()];
-            opt = Invocation { program: "sh".into(), args: script.into_iter().chain(opt.args).collect() };
-        }
+        let opt = Invocation { program: binaries.opt.clone(), args: expand([self.theirs, their_output], subject)? };
+        let opt = match self.group {
+            Group::Sweep => in_script(SWEEP_SCRIPT, [thread::available_parallelism()?.to_string().into()], opt),
+            Group::Yaml => in_script(
+                CONVERSION_SCRIPT,
+                [binaries.profdata.clone().into(), subject.file("memprof.yaml")?.into()],
+                opt,
+            ),
+            _ => opt,
+        };
         Ok(Pair { numerator: opt, denominator: ours })
     }
+}
+
+/// Runs `script` with `args`, and then `command`, as its arguments.
+fn in_script(script: &str, args: impl IntoIterator<Item = OsString>, command: Invocation) -> Invocation {
+    let args = ["-c".into(), script.into()].into_iter().chain(args).chain([command.program.into()]);
+    Invocation { program: "sh".into(), args: args.chain(command.args).collect() }
 }
 
 fn files_named(args: &str) -> impl Iterator<Item = &str> {

@@ -31,7 +31,7 @@ use crate::tools::{Llvm, build_driver, build_release, target_folder};
 pub(crate) struct Args {
     /// Time only the rows whose names match all of these regular expressions, such as `pass/inline json`.
     ///
-    /// A name is GROUP/JOB INPUT. The groups are pass, format, library, bitcode, command, sweep and scaling. The
+    /// A name is GROUP/JOB INPUT. The groups are pass, format, yaml, library, bitcode, command, sweep and scaling. The
     /// inputs are fixture, each program of the corpus, and tenfold.
     filters: Vec<Regex>,
     /// Leave out the rows whose names match this, such as `tenfold|sweep`
@@ -70,8 +70,12 @@ pub(crate) fn measure(llvm: &Llvm, args: &Args) -> Result<ExitCode> {
 
 fn beside_opt(llvm: &Llvm, driver: &Path, args: &Args) -> Result<Table> {
     let subjects = Subject::all(llvm, &args.corpus)?;
-    let binaries =
-        Binaries { opt: llvm.path("opt"), driver: driver.to_owned(), example: driver.with_file_name("examples/embed") };
+    let binaries = Binaries {
+        opt: llvm.path("opt"),
+        profdata: llvm.path("llvm-profdata"),
+        driver: driver.to_owned(),
+        example: driver.with_file_name("examples/embed"),
+    };
     let mut table = Table::beside_opt();
     let mut pass_speedups = Vec::new();
     for job in JOBS {
