@@ -45,6 +45,14 @@ fn each_stage_runs_its_commands_and_prints_them() {
 }
 
 #[test]
+fn opt_is_given_rustcs_spellings_as_its_own() {
+    let folder = project(&["opt"]);
+    fs::write(folder.path().join("new.ll"), "@limit = global double +inf").unwrap();
+    assert_eq!(prepare(&folder, "new.ll -o a.ll").0, 0);
+    assert!(lines(&folder, "a.ll").contains(&"@limit = global double 0x7FF0000000000000".to_owned()));
+}
+
+#[test]
 fn a_failure_says_what_to_do_and_writes_nothing() {
     for (tools, args, code, advice) in [
         (&["opt"][..], "a.cpp -o a.ll", 1, "install clang-22"),
