@@ -43,7 +43,8 @@ pub(super) fn correct(module: &Module, survey: &Survey, proposal: Option<Plan>, 
     }
 
     let proposed = groups.scores(&proposal);
-    let affordable = clone_budget.unwrap_or(0).max(budget::usual(&proposed));
+    let settled = proposed.iter().filter(|(group, _)| !failed.contains(group)).map(|(_, score)| score.clones).sum();
+    let affordable = clone_budget.unwrap_or_else(|| budget::usual(&proposed)).saturating_sub(settled);
     let plans = offers::make(&groups, &failed, &tails, &demands, proposal, affordable);
     let chosen = budget::choose(&proposed, &offers::by_group(&groups, &failed, &plans), clone_budget);
     let plan = Plan::gather(survey, &plans, |function| {

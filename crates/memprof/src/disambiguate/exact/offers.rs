@@ -22,9 +22,9 @@ pub(super) const COMPLETE: usize = 1;
 /// A ladder has at most this many rungs, however many contexts there are, which keeps the time linear.
 const RUNGS: usize = 24;
 
-/// From a plan with this many more clones than the budget, a ladder goes half its way down at once. The rungs that it
-/// skips are the slowest to fold, and could not be afforded.
-const FAR_OVER_BUDGET: u32 = 64;
+/// Small steps pay only where the next rung may be the first to fit the budget. From a plan that fits already, or has
+/// more than this many clones too many, a ladder goes half its way down at once.
+const NEAR_BUDGET: u32 = 64;
 
 /// What one clone costs, in units small enough to be shared among the routes that run through it.
 const CLONE_PRICE: u64 = 1 << 32;
@@ -36,7 +36,7 @@ pub(super) struct Offer {
     pub(super) score: Score,
 }
 
-/// `affordable` is about how many clones the whole module may have.
+/// `affordable` is how many clones the budget leaves for the `failed` groups.
 pub(super) fn make(
     groups: &Groups,
     failed: &FxHashSet<Group>,
@@ -61,8 +61,8 @@ pub(super) fn make(
             // If some cold routes have a gap, the first rung gives up just those.
             if !rungs.is_empty() || kept.len() == demands.len() {
                 let above = rungs.last().unwrap_or(&complete);
-                let is_far_off = above.clones() > affordable.saturating_add(FAR_OVER_BUDGET);
-                let leap = if is_far_off { may_miss.saturating_sub(missed) / 2 } else { 0 };
+                let is_near = (1..=NEAR_BUDGET).contains(&above.clones().saturating_sub(affordable));
+                let leap = if is_near { 0 } else { may_miss.saturating_sub(missed) / 2 };
                 give_up_dearest(survey, above, &mut kept, may_miss.div_ceil(RUNGS - 1).max(leap).max(1), is_spared);
             }
             missed = missed_by(rungs.push_mut(fold(&kept)));
