@@ -4,13 +4,17 @@
 
 use std::env;
 use std::error::Error;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use optsim::{Command, Session};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let command = Command::parse(env::args_os().skip(1))?;
-    let outcome = Session::new().run(command.source()?.parse()?, &command.options)?;
-    io::stderr().write_all(outcome.remarks_text().as_bytes())?;
+    let (mut stderr, mut line) = (BufWriter::new(io::stderr()), Vec::new());
+    let outcome = Session::new().stream(command.source()?.parse()?, &command.options, move |remark| {
+        line.clear();
+        remark.write_text(&mut line);
+        _ = stderr.write_all(&line);
+    })?;
     Ok(outcome.write_ir(&mut io::stdout())?)
 }

@@ -51,8 +51,12 @@ pub struct Remarks {
     /// The patterns' verdicts on each pass seen so far: there are few passes, and very many questions.
     audiences: RefCell<Vec<Audience>>,
     listener: Option<Box<dyn Listener + Send>>,
+    /// Takes remarks in the transcript's place, and nothing else.
+    reader: Option<Box<Reader>>,
     transcript: Transcript,
 }
+
+type Reader = dyn FnMut(&Remark) + Send;
 
 /// Who wants the remarks of one kind from one pass.
 #[derive(Clone, Copy)]
@@ -70,12 +74,24 @@ impl Remarks {
             HotnessThreshold::Count(count) => Some(count),
             HotnessThreshold::Auto => None,
         };
-        Self { options, min_hotness, audiences: RefCell::default(), listener: None, transcript: Transcript::default() }
+        Self {
+            options,
+            min_hotness,
+            audiences: RefCell::default(),
+            listener: None,
+            reader: None,
+            transcript: Transcript::default(),
+        }
     }
 
     /// A collector that hands what `options` ask for straight to `listener`.
     pub fn streaming(options: RemarkOptions, listener: Box<dyn Listener + Send>) -> Self {
         Self { listener: Some(listener), ..Self::new(options) }
+    }
+
+    /// A collector that hands the remarks that `options` ask for straight to `reader`, and keeps all else.
+    pub fn read_by(options: RemarkOptions, reader: impl FnMut(&Remark) + Send + 'static) -> Self {
+        Self { reader: Some(Box::new(reader)), ..Self::new(options) }
     }
 
     /// Whether anybody wants remarks of this kind from this pass. Ask before building one.
@@ -107,9 +123,10 @@ impl Remarks {
         if !(printed || recorded) || remark.hotness.unwrap_or(0) < self.min_hotness.unwrap_or(u64::MAX) {
             return;
         }
-        match &mut self.listener {
-            Some(listener) => listener.remark(&remark, printed, recorded),
-            None => {
+        match (&mut self.listener, &mut self.reader) {
+            (Some(listener), _) => listener.remark(&remark, printed, recorded),
+            (None, Some(reader)) => reader(&remark),
+            (None, None) => {
                 remark.shrink_to_fit();
                 self.transcript.remarks.push(remark);
             }

@@ -19,7 +19,7 @@ pub(super) enum Group {
     Format,
     /// The same, for a heap profile in YAML. opt cannot read one, so llvm-profdata converts it first.
     Yaml,
-    /// The same, through `optsim::run`.
+    /// The same, through the library.
     Library,
     /// opt is given bitcode, and neither side prints.
     Bitcode,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use optsim_inline::Heuristic;
 use optsim_lab::Progress;
 use optsim_pipeline::{DecisionLog, Options, Pipeline, Profiles};
-use optsim_remarks::Remarks;
+use optsim_remarks::{Remark, Remarks};
 
 use crate::input::files::read_file;
 use crate::{Error, Input};
@@ -67,8 +67,34 @@ impl Session {
     }
 
     /// Runs the passes that `options` name. No file is written.
-    pub fn run(&self, mut input: Input, options: &Options) -> Result<Outcome, Error> {
-        let mut remarks = Remarks::new(options.remarks.clone());
+    pub fn run(&self, input: Input, options: &Options) -> Result<Outcome, Error> {
+        self.run_into(Remarks::new(options.remarks.clone()), input, options)
+    }
+
+    /// The same, but each remark goes to `reader` as it is made, and not into the outcome. All the remarks on a large
+    /// module can take as much memory as the module.
+    ///
+    /// ```
+    /// use optsim::{Command, Session, Source};
+    ///
+    /// let ir = "define i32 @one() { ret i32 1 }  define i32 @f() { %r = call i32 @one()  ret i32 %r }";
+    /// let command = Command::parse(["-passes=inline", "-pass-remarks=inline"])?;
+    /// let (sender, names) = std::sync::mpsc::channel();
+    /// let input = Source::new("a.ll", ir).parse()?;
+    /// let outcome = Session::new().stream(input, &command.options, move |remark| _ = sender.send(remark.name))?;
+    /// assert!(names.iter().eq(["Inlined"]) && outcome.remarks().is_empty());
+    /// # Ok::<(), optsim::Error>(())
+    /// ```
+    pub fn stream(
+        &self,
+        input: Input,
+        options: &Options,
+        reader: impl FnMut(&Remark) + Send + 'static,
+    ) -> Result<Outcome, Error> {
+        self.run_into(Remarks::read_by(options.remarks.clone(), reader), input, options)
+    }
+
+    fn run_into(&self, mut remarks: Remarks, mut input: Input, options: &Options) -> Result<Outcome, Error> {
         let decisions = input.run(&self.pipeline(options)?, &mut remarks, DecisionLog::default())?;
         Ok(Outcome { module: input.module, decisions, transcript: remarks.finish(), options: options.remarks.clone() })
     }
