@@ -158,7 +158,7 @@ impl Display for Report {
 impl Display for Line {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let line = format!("{}: {}: {}", self.at.as_ref().unwrap_or(&self.function), self.pass, self.message);
-        f.write_str(&harmless(&line).replace('\n', " "))?;
+        f.write_str(&harmless(line).replace('\n', " "))?;
         self.hotness.iter().try_for_each(|hotness| write!(f, " (hotness: {hotness})"))
     }
 }

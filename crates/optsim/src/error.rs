@@ -23,7 +23,7 @@ pub enum Error {
     #[error("optsim: error: the profile does not fit")]
     Misfit(Answer<String>),
     /// A file could not be read.
-    #[error("optsim: error: cannot read '{}': {cause}", harmless(&path.to_string_lossy()))]
+    #[error("optsim: error: cannot read '{}': {cause}", harmless(path.to_string_lossy()))]
     Read {
         /// The file.
         path: PathBuf,
@@ -31,7 +31,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file could not be written.
-    #[error("optsim: error: cannot write '{}': {cause}", harmless(&path.to_string_lossy()))]
+    #[error("optsim: error: cannot write '{}': {cause}", harmless(path.to_string_lossy()))]
     Write {
         /// The file.
         path: PathBuf,

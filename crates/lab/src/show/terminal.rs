@@ -26,7 +26,12 @@ impl Default for Look {
 }
 
 /// `text`, with no character left that a terminal would obey or that would reorder the line.
-pub fn harmless(text: &str) -> String {
+pub fn harmless(text: impl Into<String>) -> String {
+    let text = text.into();
+    // A report can be hundreds of megabytes. With no early exit, this loop is vectorised.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return text;
+    }
     let replace = |character: char| match character {
         '\n' => '\n',
         '\t' => ' ',
@@ -41,7 +46,7 @@ pub fn harmless(text: &str) -> String {
 pub(crate) struct Span(Style, String);
 
 pub(crate) fn styled(style: Style, text: impl Display) -> Span {
-    Span(style, harmless(&text.to_string()).replace('\n', " "))
+    Span(style, harmless(text.to_string()).replace('\n', " "))
 }
 
 pub(crate) fn plain(text: impl Display) -> Span {

@@ -41,7 +41,7 @@ impl Scale {
 }
 
 fn text(x: f64, y: f64, anchor: &str, words: impl Into<String>) -> Text {
-    Text::new(harmless(&words.into())).set("x", x).set("y", y).set("text-anchor", anchor)
+    Text::new(harmless(words)).set("x", x).set("y", y).set("text-anchor", anchor)
 }
 
 fn grid_line(x: [f64; 2], y: [f64; 2]) -> Line {
@@ -91,7 +91,7 @@ impl Report {
                     .set("cy", y)
                     .set("r", 4)
                     .set("fill", color)
-                    .add(Title::new(harmless(&row.label()))),
+                    .add(Title::new(harmless(row.label()))),
             );
         }
 

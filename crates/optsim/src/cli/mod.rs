@@ -138,7 +138,7 @@ fn describe_replay(path: &Path, replay::Export { sites, ambiguous, misreplayed, 
         flags.join(" "),
         flags.join(" -mllvm "),
     );
-    let _ = io::stderr().write_all(harmless(&text).as_bytes());
+    let _ = io::stderr().write_all(harmless(text).as_bytes());
 }
 
 /// Reads the module and the profiles, side by side if that is worth a thread.

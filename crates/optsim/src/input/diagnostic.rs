@@ -79,7 +79,7 @@ impl Excerpt {
     fn new(text: &[u8], line: usize, column: usize) -> Self {
         let whole = without_byte_order_mark(text).lines().nth(line.saturating_sub(1)).unwrap_or_default();
         let (before, after) = whole.split_at(column.saturating_sub(1).min(whole.len()));
-        let show = |bytes: &[u8]| harmless(&bytes.to_str_lossy());
+        let show = |bytes: &[u8]| harmless(bytes.to_str_lossy());
         let dots = |side: &[u8]| if side.len() > CONTEXT { "..." } else { "" };
         Self {
             line,
@@ -92,7 +92,7 @@ impl Excerpt {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: error: {}", harmless(&self.place()), harmless(&self.message))?;
+        write!(f, "{}: error: {}", harmless(self.place()), harmless(&self.message))?;
         self.excerpt.iter().try_for_each(|Excerpt { before, after, .. }| {
             write!(f, "\n{before}{after}\n{:indent$}^", "", indent = before.chars().count())
         })

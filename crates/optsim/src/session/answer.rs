@@ -51,7 +51,7 @@ impl Session {
             Task::Features => written!(self.features(&inputs, &options), |report| report.to_csv()),
             Task::Contexts => {
                 let answer = self.contexts(inputs.remove(0), &options, command.report.profile.as_deref());
-                written!(answer, |report| optsim_lab::harmless(&report.to_string()))
+                written!(answer, |report| optsim_lab::harmless(report.to_string()))
             }
             Task::Doctor(wanted) => {
                 let profile = command.report.profile.as_ref().or(command.options.sample.file.as_ref());
