@@ -71,7 +71,10 @@ pub fn annotate(
             annotator.remarks.print(format!("MemProf: Function GUID {guid} is {name}\n"));
         }
         match profile.record(guid)? {
-            Some(record) => annotator.annotate_function(function, &RecordIndex::new(guid, record)),
+            Some(record) => {
+                let index = RecordIndex::new(guid, record, deepest_call(annotator.module, function));
+                annotator.annotate_function(function, &index);
+            }
             None if options.warn_missing => {
                 annotator.remarks.warn(format!("no profile data available for function {name} Hash = {guid}"));
             }
@@ -80,6 +83,13 @@ pub fn annotate(
     }
     annotator.log.print(options.print_matched_stacks, annotator.remarks);
     Ok(annotator.annotated)
+}
+
+/// The most frames that a call in `function` has, counting those that it was inlined through.
+fn deepest_call(module: &Module, function: GlobalId) -> usize {
+    let Some(body) = module.body(function) else { return 0 };
+    let locations = body.all_insts().filter_map(|inst| body.call_site(inst).and(body[inst].location));
+    locations.map(|location| module.inline_stack(location).count()).max().unwrap_or(0)
 }
 
 fn largest_cold_context(profile: &HeapProfile, options: &AnnotateOptions) -> Result<u64, ProfileError> {

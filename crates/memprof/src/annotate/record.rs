@@ -27,8 +27,9 @@ impl<'a> Suffix<'a> {
 struct SortedStacks<'a>(Vec<Suffix<'a>>);
 
 impl<'a> SortedStacks<'a> {
-    fn new(mut suffixes: Vec<Suffix<'a>>) -> Self {
-        suffixes.sort_by(|a, b| a.frames().cmp(b.frames()));
+    /// Only the first `depth` frames are sorted by. Profiled stacks are long, and many differ only far out.
+    fn new(mut suffixes: Vec<Suffix<'a>>, depth: usize) -> Self {
+        suffixes.sort_by(|a, b| a.frames().take(depth).cmp(b.frames().take(depth)));
         Self(suffixes)
     }
 
@@ -56,7 +57,8 @@ pub(super) struct RecordIndex<'a> {
 }
 
 impl<'a> RecordIndex<'a> {
-    pub(super) fn new(function: Guid, record: Record<CallStack<'a>>) -> Self {
+    /// No stack that is looked up may have more than `depth` frames.
+    pub(super) fn new(function: Guid, record: Record<CallStack<'a>>, depth: usize) -> Self {
         let allocations = record.allocations.iter().enumerate();
         let allocations = Vec::from_iter(allocations.map(|(owner, it)| Suffix { stack: it.stack, skipped: 0, owner }));
         // The IR may have inlined less than the binary did, so a call can start at any frame up to the function's own.
@@ -70,8 +72,8 @@ impl<'a> RecordIndex<'a> {
             allocations.iter().chain(&call_sites).flat_map(|it| it.frames().take(1)).any(|it| it.column != 0);
         Self {
             record,
-            allocations: SortedStacks::new(allocations),
-            call_sites: SortedStacks::new(call_sites),
+            allocations: SortedStacks::new(allocations, depth),
+            call_sites: SortedStacks::new(call_sites, depth),
             has_columns,
         }
     }
