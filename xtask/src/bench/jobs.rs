@@ -7,7 +7,7 @@ use std::{fmt, thread};
 use anyhow::Result;
 
 use super::stopwatch::{Invocation, Pair};
-use super::subjects::Subject;
+use super::subjects::{Origin, Subject};
 use crate::tools::regex;
 
 /// Jobs that are run alike and share their goals.
@@ -136,6 +136,10 @@ pub(super) struct Binaries {
 impl Job {
     /// Whether `subject` has all the files that the job reads.
     pub(super) fn applies_to(&self, subject: &Subject<'_>) -> bool {
+        // llvm-profdata would take 17 GB.
+        if self.group == Group::Yaml && matches!(subject.origin, Origin::Tenfold(_)) {
+            return false;
+        }
         files_named(self.ours).chain(files_named(self.theirs)).all(|extension| subject.has(extension))
     }
 
