@@ -7,7 +7,7 @@ mod record;
 
 use optsim_analysis::{ProfiledValue, ValueProfile};
 use optsim_ir::{GlobalId, InstId, KnownAttachment, MdId, Module};
-use optsim_profile::heap::{Frame, HeapProfile};
+use optsim_profile::heap::{CallStack, Frame, HeapProfile, Record};
 use optsim_profile::{Guid, ProfileError};
 use optsim_remarks::Remarks;
 use optsim_transform::memprof::{
@@ -15,6 +15,7 @@ use optsim_transform::memprof::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::frames::frames_at;
 use crate::{AllocationContext, ProfiledStacks};
 use match_log::MatchLog;
 pub use options::AnnotateOptions;
@@ -71,10 +72,7 @@ pub fn annotate(
             annotator.remarks.print(format!("MemProf: Function GUID {guid} is {name}\n"));
         }
         match profile.record(guid)? {
-            Some(record) => {
-                let index = RecordIndex::new(guid, record, deepest_call(annotator.module, function));
-                annotator.annotate_function(function, &index);
-            }
+            Some(record) => annotator.annotate_function(function, guid, record),
             None if options.warn_missing => {
                 annotator.remarks.warn(format!("no profile data available for function {name} Hash = {guid}"));
             }
@@ -83,13 +81,6 @@ pub fn annotate(
     }
     annotator.log.print(options.print_matched_stacks, annotator.remarks);
     Ok(annotator.annotated)
-}
-
-/// The most frames that a call in `function` has, counting those that it was inlined through.
-fn deepest_call(module: &Module, function: GlobalId) -> usize {
-    let Some(body) = module.body(function) else { return 0 };
-    let locations = body.all_insts().filter_map(|inst| body.call_site(inst).and(body[inst].location));
-    locations.map(|location| module.inline_stack(location).count()).max().unwrap_or(0)
 }
 
 fn largest_cold_context(profile: &HeapProfile, options: &AnnotateOptions) -> Result<u64, ProfileError> {
@@ -122,19 +113,23 @@ struct KnownCall {
 }
 
 impl Annotator<'_> {
-    fn annotate_function(&mut self, function: GlobalId, record: &RecordIndex<'_>) {
+    fn annotate_function(&mut self, function: GlobalId, guid: Guid, record: Record<CallStack<'_>>) {
         self.annotated.functions += 1;
         let module = &*self.module;
         let body = module.body(function).expect("only definitions are annotated");
-        let known_call = |call| {
+        let located_call = |call| {
             let callee = module.direct_callee(&body.call_site(call)?);
             if callee.is_some_and(|callee| module.name(callee).starts_with(b"llvm.")) {
                 return None;
             }
-            let stack = record.stack_at(module, body[call].location?, &mut self.guids);
-            (!stack.is_empty()).then_some(KnownCall { function, call, callee, stack })
+            Some((call, callee, Vec::from_iter(frames_at(module, body[call].location?, &mut self.guids))))
         };
-        for known in body.all_insts().filter_map(known_call).collect::<Vec<_>>() {
+        let calls: Vec<_> = body.all_insts().filter_map(located_call).collect();
+        let depth = calls.iter().map(|(.., frames)| frames.len()).max().unwrap_or(0);
+        let record = &RecordIndex::new(guid, record, depth);
+        for (call, callee, frames) in calls {
+            let Some(stack) = record.known_stack(frames) else { continue };
+            let known = KnownCall { function, call, callee, stack };
             let takes_hint = |callee| allocators::takes_hint(self.module, callee, self.options.match_hinted_new);
             if record.allocates_at(known.stack[0]) && known.callee.is_some_and(takes_hint) {
                 self.annotate_allocation(&known, record);

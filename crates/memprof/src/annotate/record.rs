@@ -1,12 +1,9 @@
 //! One function's record, arranged for looking up calls, and the rule by which a call matches it.
 
 use indexmap::IndexMap;
-use optsim_ir::{Context, MdId};
 use optsim_profile::Guid;
 use optsim_profile::heap::{Allocation, CallStack, Frame, Record, Usage};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use crate::frames::frames_at;
+use rustc_hash::FxBuildHasher;
 
 /// A profiled stack, from one of its frames outwards.
 #[derive(Clone, Copy)]
@@ -78,12 +75,14 @@ impl<'a> RecordIndex<'a> {
         }
     }
 
-    /// The stack of a call at `location`, from the first frame that the record knows: the profiled binary may have
-    /// lost the innermost. It is empty if the record knows none.
-    pub(super) fn stack_at(&self, context: &Context, location: MdId, guids: &mut FxHashMap<MdId, Guid>) -> Vec<Frame> {
-        let frames = frames_at(context, location, guids);
-        let frames = frames.map(|frame| if self.has_columns { frame } else { Frame { column: 0, ..frame } });
-        frames.skip_while(|&frame| !self.allocates_at(frame) && !self.has_call_site(&[frame])).collect()
+    /// A call's `frames`, from the first that the record knows: the profiled binary may have lost the innermost.
+    pub(super) fn known_stack(&self, mut frames: Vec<Frame>) -> Option<Vec<Frame>> {
+        if !self.has_columns {
+            frames.iter_mut().for_each(|frame| frame.column = 0);
+        }
+        let first = frames.iter().position(|&frame| self.allocates_at(frame) || self.has_call_site(&[frame]))?;
+        frames.drain(..first);
+        Some(frames)
     }
 
     pub(super) fn allocates_at(&self, frame: Frame) -> bool {
