@@ -37,12 +37,10 @@ impl Goals {
     pub(super) fn beside_opt(group: Group, is_small: bool) -> Self {
         let at_least = |floor, aim| Goal::AtLeast { floor, aim };
         match group {
-            Group::Pass | Group::Format | Group::Library => {
+            Group::Pass | Group::Format | Group::Yaml | Group::Library => {
                 Self { wall: at_least(4.0, if is_small { 10.0 } else { 8.0 }), memory: at_least(2.0, 3.0) }
             }
             Group::Bitcode => Self { wall: at_least(2.5, 4.0), memory: Goal::Free },
-            // opt alone cannot do this job, as it cannot answer a command's question.
-            Group::Yaml => Self { wall: at_least(1.0, 8.0), memory: at_least(2.0, 3.0) },
             Group::Command => Self { wall: at_least(1.0, 1.0), memory: Goal::Free },
             Group::Sweep => Self { wall: at_least(20.0, 50.0), memory: Goal::Free },
         }
