@@ -1,6 +1,6 @@
 //! Reading heap profiles, in every format and in every state of repair.
 
-use optsim_profile::heap::{CallStack, HeapProfile, Record, Usage};
+use optsim_profile::heap::{CallSite, CallStack, HeapProfile, Record, Usage};
 use optsim_profile::{Guid, ProfileError};
 
 const YAML: &str = include_str!("../../../fixtures/memprof/store.yaml");
@@ -68,6 +68,46 @@ fn yaml_is_read_as_editors_and_llvm_profdata_save_it() {
     for text in saved {
         assert_eq!(record(&read(text).unwrap(), "make"), record(&clean, "make"));
     }
+}
+
+/// A line of frames is read apart from the rest of the text, unless an anchor comes before it.
+#[test]
+fn yaml_means_the_same_after_an_anchor() {
+    let outcome = |text: &[u8]| {
+        let profile = read(text)?;
+        let mut functions = profile.functions();
+        functions.sort();
+        Ok::<_, ProfileError>(format!("{:?}", Vec::from_iter(functions.into_iter().map(|it| (it, profile.record(it))))))
+    };
+    let edits =
+        ["\n", "\r", "\r\n", " ", "\t", "#", " #", "{", "}", "[", ",", "-", "- ", ":", "'", "\"", "|", "*a", "7", ""];
+    let (mut dice, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..2000 {
+        let mut body = YAML[YAML.find("HeapProfileRecords").unwrap()..].to_owned();
+        for _ in 0..dice.usize(1..3) {
+            let at = dice.usize(..body.len() - 1);
+            body.replace_range(at..at + dice.usize(..2), edits[dice.usize(..edits.len())]);
+        }
+        let [plain, anchored] = ["#", "&"].map(|mark| outcome(format!("--- # {mark}\n{body}").as_bytes()));
+        assert_eq!(plain, anchored, "{body}");
+        accepted += usize::from(plain.is_ok());
+    }
+    assert!(accepted > 100);
+}
+
+#[test]
+fn an_alias_repeats_a_whole_stack() {
+    let frames =
+        ["f", "g", "h"].map(|name| format!("    - {{ Function: {name}, LineOffset: 1, Column: 2 }}\n")).concat();
+    let text = format!(
+        "HeapProfileRecords:\n- GUID: f\n  CallSites:\n  - Frames:\n{frames}  - Frames: &stack\n{frames}  - Frames: *stack\n"
+    );
+    let profile = read(text).unwrap();
+    let functions = |site: &CallSite<CallStack<'_>>| Vec::from_iter(site.stack.frames().map(|frame| frame.function));
+    assert_eq!(
+        Vec::from_iter(record(&profile, "f").call_sites.iter().map(functions)),
+        [["f", "g", "h"].map(Guid::of); 3]
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Heap profiles as YAML, the form that `llvm-profdata show --memory` prints and that people write for tests.
 
+mod abridge;
+
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
@@ -8,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_saphyr::{Location, MessageFormatter, Spanned, UserMessageFormatter};
 
+use self::abridge::Abridged;
 use super::{Allocation, CallSite, Frame, HeapProfile, Record, Records, STATISTICS, StackRef, StackTable, Usage};
 use crate::{Guid, ProfileError, without_byte_order_mark};
 
@@ -34,17 +37,19 @@ struct RecordText {
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", deny_unknown_fields)]
 struct AllocationText {
-    callstack: Spanned<Vec<FrameText>>,
+    callstack: StackText,
     mem_info_block: Spanned<BTreeMap<String, u64>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", deny_unknown_fields)]
 struct CallSiteText {
-    frames: Spanned<Vec<FrameText>>,
+    frames: StackText,
     #[serde(default)]
     callee_guids: Vec<Function>,
 }
+
+type StackText = Spanned<Vec<Spanned<FrameText>>>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", deny_unknown_fields)]
@@ -75,6 +80,32 @@ impl TryFrom<String> for Function {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<HeapProfile, ProfileError> {
+    let mut interner = Interner::default();
+    let whole = without_byte_order_mark(bytes);
+    let abridged = Abridged::new(whole, |line| {
+        serde_saphyr::from_slice(line).ok().map(|[frame]: [FrameText; 1]| interner.frame(&frame))
+    });
+    // An unclosed bracket shows a line or two later, so it is the whole text that says where.
+    let parsed = documents(&abridged.text).map_err(|fault| documents(whole).err().unwrap_or(fault))?;
+
+    let mut records = FxHashMap::default();
+    for text in parsed.into_iter().flat_map(|document| document.heap_profile_records) {
+        let record = records
+            .entry(text.function.0)
+            .or_insert_with(|| Record { allocations: Vec::new(), call_sites: Vec::new() });
+        for site in text.alloc_sites {
+            let stack = interner.stack(site.callstack, &abridged)?;
+            record.allocations.push(Allocation { stack, usage: usage(site.mem_info_block)? });
+        }
+        for site in text.call_sites {
+            let callees = site.callee_guids.iter().map(|callee| callee.0).collect();
+            record.call_sites.push(CallSite { stack: interner.stack(site.frames, &abridged)?, callees });
+        }
+    }
+    Ok(HeapProfile { stacks: interner.table, records: Records::Parsed(records) })
+}
+
+fn documents(text: &[u8]) -> Result<Vec<Document>, ProfileError> {
     // The library's limits on size suit configuration files. Those on aliases and nesting stay.
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
@@ -84,36 +115,16 @@ pub(super) fn read(bytes: &[u8]) -> Result<HeapProfile, ProfileError> {
         },
         with_snippet: false,
     };
-    let documents: Vec<Document> =
-        serde_saphyr::from_bytes_multiple_with_options(without_byte_order_mark(bytes), options).map_err(|error| {
-            let message = match &error {
-                serde_saphyr::Error::InvalidScalar { ty: "u32" | "u64", .. } => {
-                    "expected a whole number, 0 or more".into()
-                }
-                other => UserMessageFormatter.format_message(other),
-            };
-            match error.location() {
-                Some(location) => error_at(location, message),
-                None => ProfileError::of_file(message),
-            }
-        })?;
-
-    let mut interner = Interner::default();
-    let mut records = FxHashMap::default();
-    for text in documents.into_iter().flat_map(|document| document.heap_profile_records) {
-        let record = records
-            .entry(text.function.0)
-            .or_insert_with(|| Record { allocations: Vec::new(), call_sites: Vec::new() });
-        for site in text.alloc_sites {
-            let stack = interner.stack(site.callstack)?;
-            record.allocations.push(Allocation { stack, usage: usage(site.mem_info_block)? });
+    serde_saphyr::from_bytes_multiple_with_options(text, options).map_err(|error| {
+        let message = match &error {
+            serde_saphyr::Error::InvalidScalar { ty: "u32" | "u64", .. } => "expected a whole number, 0 or more".into(),
+            other => UserMessageFormatter.format_message(other),
+        };
+        match error.location() {
+            Some(location) => error_at(location, message),
+            None => ProfileError::of_file(message),
         }
-        for site in text.call_sites {
-            let callees = site.callee_guids.iter().map(|callee| callee.0).collect();
-            record.call_sites.push(CallSite { stack: interner.stack(site.frames)?, callees });
-        }
-    }
-    Ok(HeapProfile { stacks: interner.table, records: Records::Parsed(records) })
+    })
 }
 
 fn usage(block: Spanned<BTreeMap<String, u64>>) -> Result<Usage, ProfileError> {
@@ -141,8 +152,12 @@ struct Interner {
 }
 
 impl Interner {
-    fn stack(&mut self, text: Spanned<Vec<FrameText>>) -> Result<StackRef, ProfileError> {
-        let frames: Vec<i32> = text.value.iter().map(|frame| self.frame(frame)).collect();
+    fn stack(&mut self, text: StackText, abridged: &Abridged<i32>) -> Result<StackRef, ProfileError> {
+        let mut frames = Vec::new();
+        for frame in &text.value {
+            frames.push(self.frame(&frame.value));
+            frames.extend(abridged.items_after(frame.defined.line()));
+        }
         if let Some(&stack) = self.stacks.get(&frames) {
             return Ok(stack);
         }
