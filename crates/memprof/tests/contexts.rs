@@ -150,6 +150,9 @@ fn a_thousand_recursive_contexts_get_the_best_of_a_small_budget() {
     let complete = program.check();
     let ((_, most_missed), (clones, missed)) = (program.outcome(Some(0)), program.outcome(Some(40)));
     assert!(complete > 128 && clones <= 40 && missed < most_missed, "{complete} {clones} {missed} {most_missed}");
+    // Long steps down to this budget miss 76.
+    let (clones, missed) = program.outcome(Some(100));
+    assert!(clones <= 100 && missed <= 64, "{clones} {missed}");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Plans for the groups that the proposal fails. All are safe, and they differ in which cold contexts they give up.
 //!
 //! One is the proposal, less each cold hint that a not-cold context reaches. Another is folded for every context. The
-//! rest are *ladders* down from that: each rung gives up the cold contexts that cost the most on the rung above.
+//! rest are *ladders* down from that: each rung gives up the cold contexts that cost the most on the rung above, until
+//! one fits the budget.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -21,10 +22,6 @@ pub(super) const COMPLETE: usize = 1;
 
 /// A ladder has at most this many rungs, however many contexts there are, which keeps the time linear.
 const RUNGS: usize = 24;
-
-/// Small steps pay only where the next rung may be the first to fit the budget. From a plan that fits already, or has
-/// more than this many clones too many, a ladder goes half its way down at once.
-const NEAR_BUDGET: u32 = 64;
 
 /// What one clone costs, in units small enough to be shared among the routes that run through it.
 const CLONE_PRICE: u64 = 1 << 32;
@@ -61,12 +58,14 @@ pub(super) fn make(
             // If some cold routes have a gap, the first rung gives up just those.
             if !rungs.is_empty() || kept.len() == demands.len() {
                 let above = rungs.last().unwrap_or(&complete);
-                let is_near = (1..=NEAR_BUDGET).contains(&above.clones().saturating_sub(affordable));
-                let leap = if is_near { 0 } else { may_miss.saturating_sub(missed) / 2 };
-                give_up_dearest(survey, above, &mut kept, may_miss.div_ceil(RUNGS - 1).max(leap).max(1), is_spared);
+                let cold = kept.iter().filter(|it| it.is_cold).count();
+                let count =
+                    stride(cold, above.clones(), affordable, may_miss.saturating_sub(missed), RUNGS - rungs.len());
+                give_up_dearest(survey, above, &mut kept, count, is_spared);
             }
-            missed = missed_by(rungs.push_mut(fold(&kept)));
-            if missed > may_miss || !kept.iter().any(|it| it.is_cold) {
+            let rung = rungs.push_mut(fold(&kept));
+            missed = missed_by(rung);
+            if rung.clones() <= affordable || missed > may_miss || !kept.iter().any(|it| it.is_cold) {
                 break;
             }
         }
@@ -78,6 +77,16 @@ pub(super) fn make(
     let wrongly_cold = demands.iter().filter(|it| !it.is_cold).flat_map(|it| it.cold_ends(survey, &proposal)).collect();
     proposal.override_actions(&wrongly_cold, Action::Hint { is_cold: false });
     [proposal, complete].into_iter().chain(first).chain(second).collect()
+}
+
+/// How many of the `cold` contexts that a plan serves the next rung gives up, of the `slack` that may still go.
+///
+/// Prices hold only near the plan that they come from. So a rung aims half way from `clones` to what is `affordable`, as
+/// if all contexts cost the same, and steps shrink where the choice matters most. The least step still uses up the slack
+/// within the `rungs_left`.
+fn stride(cold: usize, clones: u32, affordable: u32, slack: usize, rungs_left: usize) -> usize {
+    let too_many = cold * clones.saturating_sub(affordable) as usize / clones.max(1) as usize;
+    (too_many.min(slack) / 2).max(slack.div_ceil(rungs_left)).max(1)
 }
 
 /// Takes `count` cold demands out of `kept`: those that pay the most for clones under `plan`, the spared ones last.
