@@ -156,6 +156,21 @@ fn a_thousand_recursive_contexts_get_the_best_of_a_small_budget() {
 }
 
 #[test]
+fn a_context_that_costs_many_clones_is_served_only_under_a_budget_that_is_given() {
+    // The proposal serves the chain and fails the cycle, which is cold on its second turn. Both would fit in 440.
+    const CHAIN: usize = 400;
+    const CYCLE: usize = 12;
+    let chain = (2..=CHAIN).map(|next| vec![next]).chain([vec![]]);
+    let cycle = (1..=CYCLE).map(|next| vec![CHAIN + 1 + next % CYCLE]);
+    let calls = [vec![1, 1, CHAIN + 1]].into_iter().chain(chain).chain(cycle).collect();
+    let down = [0, 1].map(|first| ([vec![first], vec![0; CHAIN]].concat(), first == 0));
+    let round = [1, 2].map(|turns| ([vec![2], vec![0; turns * CYCLE], vec![1]].concat(), turns == 2));
+    let program = Program { calls, contexts: down.into_iter().chain(round).collect() };
+    assert_eq!(program.outcome(None), (CYCLE + 1, 1));
+    assert_eq!(program.outcome(Some(440)), (CHAIN + CYCLE + 1, 0));
+}
+
+#[test]
 fn many_callers_share_one_clone() {
     let contexts = (0..20_000).map(|call| (vec![call, 0, 0], call % 3 == 0)).collect();
     assert_eq!(Program { calls: vec![vec![1; 20_000], vec![2], vec![]], contexts }.check(), 2);

@@ -15,6 +15,9 @@ const EXTRA_PERCENT: u32 = 10;
 /// A module that this many clones put wholly right may have them. A percentage of one or two would buy nothing.
 const FEW_CLONES: u32 = 8;
 
+/// Unless the user sets the budget, no context is worth more clones than this, even where the budget has room.
+const HIGHEST_PRICE: f64 = 8.0;
+
 /// The budget, unless the user sets one or the module needs few clones.
 pub(super) fn usual(proposed: &BTreeMap<Group, Score>) -> u32 {
     let clones: u32 = proposed.values().map(|score| score.clones).sum();
@@ -40,6 +43,7 @@ pub(super) fn choose(
         spent += needed;
         complete += offers.get(group).map_or(score.clones, |offers| offers[COMPLETE].score.clones);
     }
+    let highest_price = if budget.is_some() { f64::INFINITY } else { HIGHEST_PRICE };
     let usual = usual(proposed);
     let budget = budget.unwrap_or(if complete <= FEW_CLONES { usual.max(complete) } else { usual });
 
@@ -48,7 +52,7 @@ pub(super) fn choose(
         let base = chosen[&group].score;
         for offer in offers.iter().filter(|offer| offer.score.right > base.right) {
             let price = f64::from(offer.score.clones - base.clones) / (offer.score.right - base.right) as f64;
-            upgrades.push((price, group, *offer));
+            upgrades.extend((price <= highest_price).then_some((price, group, *offer)));
         }
     }
     upgrades.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
