@@ -58,6 +58,8 @@ pub fn disambiguate(
     viewer.show(Stage::Built, &graph, module, None, remarks);
     let proposal =
         greedy::propose(&survey, &mut graph, |stage, graph| viewer.show(stage, graph, module, None, remarks));
+    // The graph can be larger than the module, and from here on it is only shown.
+    let graph = viewer.is_watching().then_some(graph);
     let exact::Verdict { mut plan, is_replanned, over_budget } =
         exact::correct(module, &survey, proposal, options.clone_budget);
     if viewer.verifies() && !exact::is_safe(&survey, &plan) {
@@ -67,10 +69,10 @@ pub fn disambiguate(
     let outcome = Outcome::new(&survey, &contexts, &plan);
     outcome.hint_mostly_cold(&mut plan, hint_options.cloning_cold_percent);
     let clones = apply::apply(module, &survey, &plan, remarks);
-    if is_replanned && viewer.is_watching() {
-        graph = plan.graph(&survey);
+    if let Some(proposed) = graph {
+        let graph = if is_replanned { plan.graph(&survey) } else { proposed };
+        viewer.show(Stage::Assigned, &graph, module, Some(&clones), remarks);
     }
-    viewer.show(Stage::Assigned, &graph, module, Some(&clones), remarks);
     outcome.report_missed(module, &plan, &over_budget, remarks);
     if hint_options.report_sizes {
         outcome.report_sizes(&plan, remarks);
