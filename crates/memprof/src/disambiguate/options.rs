@@ -24,8 +24,8 @@ options! {
         #[flag = "memprof-tail-call-search-depth"]
         pub tail_call_depth: u32 = 5,
         /// How many clones a module may have before cold contexts that LLVM's method misses are left out. The default
-        /// is a tenth more than that method makes, or up to 8 if those put every context right, and buys no
-        /// context that takes more than 8.
+        /// is a tenth more than that method makes, or up to 8 if those put every context right, and pays at most
+        /// 8 clones for each context that it gains over that method.
         #[flag = "memprof-clone-budget"]
         pub clone_budget: Option<u32> = None,
         /// Print the context graph after each stage.
